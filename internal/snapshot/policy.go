@@ -1,0 +1,107 @@
+package snapshot
+
+import (
+	"time"
+
+	coordinationv1 "k8s.io/api/coordination/v1"
+	corev1 "k8s.io/api/core/v1"
+	nodev1 "k8s.io/api/node/v1"
+	policyv1 "k8s.io/api/policy/v1"
+	schedulingv1 "k8s.io/api/scheduling/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+)
+
+// Namespace is kept for the labels that affinity terms select by.
+type Namespace struct {
+	Meta
+	Labels map[string]string `json:"labels,omitempty"`
+}
+
+// Service is kept for its selector, which the default spread follows.
+type Service struct {
+	Meta
+	Selector map[string]string `json:"selector,omitempty"`
+}
+
+// Budget is a PodDisruptionBudget.
+type Budget struct {
+	Meta
+	Selector       *metav1.LabelSelector `json:"selector,omitempty"`
+	MinAvailable   *intstr.IntOrString   `json:"minAvailable,omitempty"`
+	MaxUnavailable *intstr.IntOrString   `json:"maxUnavailable,omitempty"`
+	Allowed        int                   `json:"disruptionsAllowed,omitzero"`
+	DesiredHealthy int                   `json:"desiredHealthy,omitzero"`
+}
+
+// PriorityClass is a PriorityClass.
+type PriorityClass struct {
+	Meta
+	Value         int32 `json:"value"`
+	Default       bool  `json:"default,omitzero"`
+	NeverPreempts bool  `json:"neverPreempts,omitzero"`
+}
+
+// RuntimeClass is what a RuntimeClass adds to a pod.
+type RuntimeClass struct {
+	Meta
+	Overhead     corev1.ResourceList `json:"overhead,omitempty"`
+	NodeSelector map[string]string   `json:"nodeSelector,omitempty"`
+	Tolerations  []corev1.Toleration `json:"tolerations,omitempty"`
+}
+
+// Quota is a ResourceQuota.
+type Quota struct {
+	Meta
+	Hard corev1.ResourceList `json:"hard,omitempty"`
+	Used corev1.ResourceList `json:"used,omitempty"`
+	// Scoped quotas count only some pods.
+	Scoped bool `json:"scoped,omitzero"`
+}
+
+// LimitRange is a LimitRange.
+type LimitRange struct {
+	Meta
+	Limits []corev1.LimitRangeItem `json:"limits,omitempty"`
+}
+
+// Lease is a leader's lock.
+type Lease struct {
+	Meta
+	Holder  string    `json:"holder,omitempty"`
+	Renewed time.Time `json:"renewed,omitzero"`
+}
+
+func (b *Builder) budget(in *policyv1.PodDisruptionBudget) *Budget {
+	return &Budget{
+		Meta: b.meta(&in.ObjectMeta), Selector: in.Spec.Selector, MinAvailable: in.Spec.MinAvailable, MaxUnavailable: in.Spec.MaxUnavailable,
+		Allowed: int(in.Status.DisruptionsAllowed), DesiredHealthy: int(in.Status.DesiredHealthy),
+	}
+}
+
+func (b *Builder) priorityClass(in *schedulingv1.PriorityClass) *PriorityClass {
+	return &PriorityClass{
+		Meta: b.meta(&in.ObjectMeta), Value: in.Value, Default: in.GlobalDefault, NeverPreempts: valueOf(in.PreemptionPolicy) == corev1.PreemptNever,
+	}
+}
+
+func (b *Builder) runtimeClass(in *nodev1.RuntimeClass) *RuntimeClass {
+	scheduling := valueOf(in.Scheduling)
+	return &RuntimeClass{
+		Meta: b.meta(&in.ObjectMeta), Overhead: valueOf(in.Overhead).PodFixed, NodeSelector: scheduling.NodeSelector, Tolerations: scheduling.Tolerations,
+	}
+}
+
+func (b *Builder) quota(in *corev1.ResourceQuota) *Quota {
+	return &Quota{
+		Meta: b.meta(&in.ObjectMeta), Hard: in.Spec.Hard, Used: in.Status.Used, Scoped: len(in.Spec.Scopes) > 0 || in.Spec.ScopeSelector != nil,
+	}
+}
+
+func (b *Builder) lease(in *coordinationv1.Lease) *Lease {
+	renewed := b.saw(valueOf(in.Spec.RenewTime).Time)
+	if in.Namespace == corev1.NamespaceNodeLease {
+		return nil
+	}
+	return &Lease{Meta: b.meta(&in.ObjectMeta), Holder: valueOf(in.Spec.HolderIdentity), Renewed: renewed}
+}

@@ -1,0 +1,175 @@
+package snapshot
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	resourcehelper "k8s.io/component-helpers/resource"
+)
+
+// Shape is the part of a pod's spec that replicas share.
+type Shape struct {
+	Containers   []Container                       `json:"containers,omitempty"`
+	PodRequests  corev1.ResourceList               `json:"podRequests,omitempty"`
+	PodLimits    corev1.ResourceList               `json:"podLimits,omitempty"`
+	Overhead     corev1.ResourceList               `json:"overhead,omitempty"`
+	NodeSelector map[string]string                 `json:"nodeSelector,omitempty"`
+	Affinity     *corev1.Affinity                  `json:"affinity,omitempty"`
+	Tolerations  []corev1.Toleration               `json:"tolerations,omitempty"`
+	Spread       []corev1.TopologySpreadConstraint `json:"spread,omitempty"`
+	HostNetwork  bool                              `json:"hostNetwork,omitzero"`
+
+	Priority      int32    `json:"priority,omitzero"`
+	PriorityClass string   `json:"priorityClass,omitempty"`
+	NeverPreempts bool     `json:"neverPreempts,omitzero"`
+	RuntimeClass  string   `json:"runtimeClass,omitempty"`
+	SchedulerName string   `json:"schedulerName,omitempty"`
+	Gates         []string `json:"gates,omitempty"`
+
+	LocalVolumes []LocalVolume `json:"localVolumes,omitempty"`
+	Disks        []Disk        `json:"disks,omitempty"`
+	// Settings are kept only for the cluster components that rules read.
+	Settings *Settings `json:"settings,omitempty"`
+
+	// Requests is what the scheduler reserves, and Scoring the same with its
+	// stand-ins for missing requests. Sum fills them in.
+	Requests Resources `json:"-"`
+	Scoring  Resources `json:"-"`
+	Limits   Resources `json:"-"`
+}
+
+// Container is a container of any role. Init containers come first, in order.
+type Container struct {
+	Name      string              `json:"name"`
+	Role      Role                `json:"role,omitempty"`
+	Image     string              `json:"image,omitempty"`
+	Requests  corev1.ResourceList `json:"requests,omitempty"`
+	Limits    corev1.ResourceList `json:"limits,omitempty"`
+	HostPorts []HostPort          `json:"hostPorts,omitempty"`
+}
+
+// Role says when a container runs.
+type Role string
+
+// The roles of a container.
+const (
+	App     Role = ""
+	Init    Role = "init"
+	Sidecar Role = "sidecar"
+)
+
+// Request is the container's request for one resource.
+func (c *Container) Request(name string) int64 {
+	return Amount(name, c.Requests[corev1.ResourceName(name)])
+}
+
+// HostPort is a port that a container takes on its node.
+type HostPort struct {
+	Port          int32  `json:"port"`
+	ContainerPort int32  `json:"containerPort"`
+	Protocol      string `json:"protocol"`
+	IP            string `json:"ip,omitempty"`
+}
+
+// LocalVolume is an emptyDir or a hostPath, whose data does not move with its pod.
+type LocalVolume struct {
+	Name     string `json:"name"`
+	InMemory bool   `json:"inMemory,omitzero"`
+}
+
+// Disk is a cloud or network disk that a pod names without a claim.
+type Disk struct {
+	Driver   string `json:"driver"`
+	ID       string `json:"id"`
+	ReadOnly bool   `json:"readOnly,omitzero"`
+}
+
+// Clone returns a copy that may be edited.
+func (s *Shape) Clone() *Shape {
+	out := *s
+	out.Containers = slices.Clone(s.Containers)
+	for i := range out.Containers {
+		c := &out.Containers[i]
+		c.Requests, c.Limits, c.HostPorts = maps.Clone(c.Requests), maps.Clone(c.Limits), slices.Clone(c.HostPorts)
+	}
+	out.PodRequests, out.PodLimits = maps.Clone(s.PodRequests), maps.Clone(s.PodLimits)
+	out.NodeSelector, out.Affinity = maps.Clone(s.NodeSelector), s.Affinity.DeepCopy()
+	out.Tolerations, out.Gates, out.Spread = slices.Clone(s.Tolerations), slices.Clone(s.Gates), nil
+	for _, constraint := range s.Spread {
+		out.Spread = append(out.Spread, *constraint.DeepCopy())
+	}
+	return &out
+}
+
+// NodeAffinity is never nil.
+func (s *Shape) NodeAffinity() corev1.NodeAffinity {
+	if s.Affinity == nil || s.Affinity.NodeAffinity == nil {
+		return corev1.NodeAffinity{}
+	}
+	return *s.Affinity.NodeAffinity
+}
+
+// PodAffinity is never nil.
+func (s *Shape) PodAffinity() corev1.PodAffinity {
+	if s.Affinity == nil || s.Affinity.PodAffinity == nil {
+		return corev1.PodAffinity{}
+	}
+	return *s.Affinity.PodAffinity
+}
+
+// AntiAffinity is never nil.
+func (s *Shape) AntiAffinity() corev1.PodAntiAffinity {
+	if s.Affinity == nil || s.Affinity.PodAntiAffinity == nil {
+		return corev1.PodAntiAffinity{}
+	}
+	return *s.Affinity.PodAntiAffinity
+}
+
+// Scheduler names the scheduler that the pod waits for.
+func (s *Shape) Scheduler() string { return cmp.Or(s.SchedulerName, corev1.DefaultSchedulerName) }
+
+// What the scheduler's scoring assumes of a container without requests.
+var scoringDefaults = corev1.ResourceList{
+	corev1.ResourceCPU:    resource.MustParse("100m"),
+	corev1.ResourceMemory: resource.MustParse("200Mi"),
+}
+
+// Sum works out the shape's totals. Call it after any edit.
+func (s *Shape) Sum() *Shape {
+	pod := &corev1.Pod{Spec: corev1.PodSpec{Overhead: s.Overhead}}
+	if s.PodRequests != nil || s.PodLimits != nil {
+		pod.Spec.Resources = &corev1.ResourceRequirements{Requests: s.PodRequests, Limits: s.PodLimits}
+	}
+	always := corev1.ContainerRestartPolicyAlways
+	for _, c := range s.Containers {
+		container := corev1.Container{Resources: corev1.ResourceRequirements{Requests: c.Requests, Limits: c.Limits}}
+		if c.Role == Sidecar {
+			container.RestartPolicy = &always
+		}
+		if c.Role == App {
+			pod.Spec.Containers = append(pod.Spec.Containers, container)
+		} else {
+			pod.Spec.InitContainers = append(pod.Spec.InitContainers, container)
+		}
+	}
+	s.Requests = ResourcesOf(resourcehelper.PodRequests(pod, resourcehelper.PodResourcesOptions{}))
+	s.Requests.Pods = 1
+	s.Limits = ResourcesOf(resourcehelper.PodLimits(pod, resourcehelper.PodResourcesOptions{}))
+	s.Scoring = ResourcesOf(resourcehelper.PodRequests(pod, resourcehelper.PodResourcesOptions{
+		NonMissingContainerRequests: standIns(s),
+	}))
+	return s
+}
+
+// With pod-level requests, the scheduler stands in only for what no level asks for.
+func standIns(s *Shape) corev1.ResourceList {
+	if len(s.PodRequests) == 0 {
+		return scoringDefaults
+	}
+	missing := maps.Clone(scoringDefaults)
+	maps.DeleteFunc(missing, func(name corev1.ResourceName, _ resource.Quantity) bool { return s.Requests.Get(string(name)) > 0 })
+	return missing
+}

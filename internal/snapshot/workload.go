@@ -1,0 +1,196 @@
+package snapshot
+
+import (
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+)
+
+// Workload is a controller of pods.
+type Workload struct {
+	Meta
+	Kind        string                `json:"kind"`
+	Owner       *Ref                  `json:"owner,omitempty"`
+	Annotations map[string]string     `json:"annotations,omitempty"`
+	Selector    *metav1.LabelSelector `json:"selector,omitempty"`
+	// Template is left out for a Deployment's ReplicaSet.
+	Template *Template `json:"template,omitempty"`
+	// Manager is the tool that would undo a change made by hand.
+	Manager string `json:"manager,omitempty"`
+
+	Replicas int `json:"replicas,omitzero"`
+	// Existing is how many pods the controller says that it has.
+	Existing int  `json:"existing,omitzero"`
+	Paused   bool `json:"paused,omitzero"`
+	Rollout  `json:"rollout,omitzero"`
+	// CreateFailure is the ReplicaFailure condition while it holds.
+	CreateFailure *Condition `json:"createFailure,omitempty"`
+	// Progressed is when a Deployment's rollout last moved.
+	Progressed time.Time `json:"progressed,omitzero"`
+}
+
+// Rollout is how a workload replaces its pods.
+type Rollout struct {
+	Strategy       string              `json:"strategy,omitempty"`
+	MaxSurge       *intstr.IntOrString `json:"maxSurge,omitempty"`
+	MaxUnavailable *intstr.IntOrString `json:"maxUnavailable,omitempty"`
+	Partition      int                 `json:"partition,omitzero"`
+	Parallel       bool                `json:"parallel,omitzero"`
+}
+
+// Template is a pod before the API server has seen it.
+type Template struct {
+	Labels   map[string]string `json:"labels,omitempty"`
+	Shape    *Shape            `json:"shape"`
+	NodeName string            `json:"nodeName,omitempty"`
+	Claims   []string          `json:"claims,omitempty"`
+	// OwnClaims are made anew for each pod.
+	OwnClaims []ClaimTemplate `json:"ownClaims,omitempty"`
+	Devices   bool            `json:"devices,omitzero"`
+}
+
+// ClaimTemplate is a StatefulSet's volume claim template, or an ephemeral volume.
+type ClaimTemplate struct {
+	Claim
+	Ephemeral bool `json:"ephemeral,omitzero"`
+}
+
+// Ref names the workload.
+func (w *Workload) Ref() Ref {
+	return Ref{APIVersion: WorkloadAPIVersion(w.Kind), Kind: w.Kind, Namespace: w.Namespace, Name: w.Name}
+}
+
+// WorkloadAPIVersion is today's API version of a built-in controller, or "".
+func WorkloadAPIVersion(kind string) string {
+	switch kind {
+	case "Deployment", "ReplicaSet", "StatefulSet", "DaemonSet":
+		return "apps/v1"
+	case "Job", "CronJob":
+		return "batch/v1"
+	case "ReplicationController":
+		return "v1"
+	}
+	return ""
+}
+
+func (b *Builder) workload(kind string, meta *metav1.ObjectMeta, selector *metav1.LabelSelector, template *corev1.PodTemplateSpec, replicas *int32) *Workload {
+	w := &Workload{
+		Meta: b.meta(meta), Kind: kind, Owner: b.controller(meta), Annotations: b.annotations(meta.Annotations),
+		Selector: selector, Manager: managerOf(meta), Replicas: 1,
+	}
+	if replicas != nil {
+		w.Replicas = int(*replicas)
+	}
+	if template == nil {
+		return w
+	}
+	w.Template = &Template{
+		Labels: b.sharedMap(template.Labels), Shape: b.sharedShape(shapeOf(&template.Spec)), NodeName: template.Spec.NodeName,
+		Claims: claimsOf("", &template.Spec), Devices: len(template.Spec.ResourceClaims) > 0,
+	}
+	for _, volume := range template.Spec.Volumes {
+		if volume.Ephemeral != nil && volume.Ephemeral.VolumeClaimTemplate != nil {
+			claim := &corev1.PersistentVolumeClaim{ObjectMeta: metav1.ObjectMeta{Name: volume.Name}, Spec: volume.Ephemeral.VolumeClaimTemplate.Spec}
+			w.Template.OwnClaims = append(w.Template.OwnClaims, ClaimTemplate{Claim: *b.claim(claim), Ephemeral: true})
+		}
+	}
+	return w
+}
+
+func managerOf(meta *metav1.ObjectMeta) string {
+	has := func(key string) bool { return meta.Labels[key] != "" || meta.Annotations[key] != "" }
+	switch {
+	case has("argocd.argoproj.io/tracking-id") || has("argocd.argoproj.io/instance"):
+		return "Argo CD"
+	case has("kustomize.toolkit.fluxcd.io/name") || has("helm.toolkit.fluxcd.io/name"):
+		return "Flux"
+	case has("meta.helm.sh/release-name") || meta.Labels["app.kubernetes.io/managed-by"] == "Helm":
+		return "Helm"
+	case meta.Labels["addonmanager.kubernetes.io/mode"] == "Reconcile":
+		return "the add-on manager"
+	}
+	return ""
+}
+
+func (b *Builder) deployment(in *appsv1.Deployment) *Workload {
+	w := b.workload("Deployment", &in.ObjectMeta, in.Spec.Selector, &in.Spec.Template, in.Spec.Replicas)
+	w.Existing, w.Paused, w.Strategy = int(in.Status.Replicas), in.Spec.Paused, string(in.Spec.Strategy.Type)
+	if rolling := in.Spec.Strategy.RollingUpdate; rolling != nil {
+		w.MaxSurge, w.MaxUnavailable = rolling.MaxSurge, rolling.MaxUnavailable
+	}
+	for _, c := range in.Status.Conditions {
+		since := b.saw(c.LastTransitionTime.Time)
+		if c.Type == appsv1.DeploymentProgressing {
+			w.Progressed = c.LastUpdateTime.UTC()
+		}
+		w.noteFailure(string(c.Type), c.Status, c.Message, since)
+	}
+	return w
+}
+
+func (w *Workload) noteFailure(conditionType string, status corev1.ConditionStatus, message string, since time.Time) {
+	if conditionType == "ReplicaFailure" && status == corev1.ConditionTrue {
+		w.CreateFailure = &Condition{Type: conditionType, Status: string(status), Message: message, Since: since}
+	}
+}
+
+func (b *Builder) replicaSet(in *appsv1.ReplicaSet) *Workload {
+	template := &in.Spec.Template
+	if owner := metav1.GetControllerOfNoCopy(in); owner != nil && owner.Kind == "Deployment" {
+		template = nil
+	}
+	w := b.workload("ReplicaSet", &in.ObjectMeta, in.Spec.Selector, template, in.Spec.Replicas)
+	w.Existing = int(in.Status.Replicas)
+	for _, c := range in.Status.Conditions {
+		w.noteFailure(string(c.Type), c.Status, c.Message, b.saw(c.LastTransitionTime.Time))
+	}
+	return w
+}
+
+func (b *Builder) replicationController(in *corev1.ReplicationController) *Workload {
+	w := b.workload("ReplicationController", &in.ObjectMeta, &metav1.LabelSelector{MatchLabels: in.Spec.Selector}, in.Spec.Template, in.Spec.Replicas)
+	w.Existing = int(in.Status.Replicas)
+	return w
+}
+
+func (b *Builder) statefulSet(in *appsv1.StatefulSet) *Workload {
+	w := b.workload("StatefulSet", &in.ObjectMeta, in.Spec.Selector, &in.Spec.Template, in.Spec.Replicas)
+	w.Existing, w.Strategy = int(in.Status.Replicas), string(in.Spec.UpdateStrategy.Type)
+	w.Parallel = in.Spec.PodManagementPolicy == appsv1.ParallelPodManagement
+	if rolling := in.Spec.UpdateStrategy.RollingUpdate; rolling != nil {
+		w.Partition = int(valueOf(rolling.Partition))
+	}
+	for i := range in.Spec.VolumeClaimTemplates {
+		w.Template.OwnClaims = append(w.Template.OwnClaims, ClaimTemplate{Claim: *b.claim(&in.Spec.VolumeClaimTemplates[i])})
+	}
+	return w
+}
+
+func (b *Builder) daemonSet(in *appsv1.DaemonSet) *Workload {
+	w := b.workload("DaemonSet", &in.ObjectMeta, in.Spec.Selector, &in.Spec.Template, &in.Status.DesiredNumberScheduled)
+	w.Existing, w.Strategy = int(in.Status.CurrentNumberScheduled), string(in.Spec.UpdateStrategy.Type)
+	return w
+}
+
+func (b *Builder) job(in *batchv1.Job) *Workload {
+	w := b.workload("Job", &in.ObjectMeta, nil, &in.Spec.Template, in.Spec.Parallelism)
+	w.Existing, w.Paused = int(in.Status.Active), valueOf(in.Spec.Suspend)
+	if in.Spec.Completions != nil {
+		w.Replicas = max(min(w.Replicas, int(*in.Spec.Completions-in.Status.Succeeded)), 0)
+	}
+	for _, c := range in.Status.Conditions {
+		b.saw(c.LastTransitionTime.Time)
+		if c.Status == corev1.ConditionTrue && (c.Type == batchv1.JobComplete || c.Type == batchv1.JobFailed || c.Type == batchv1.JobSuspended) {
+			w.Replicas = 0
+		}
+	}
+	return w
+}
+
+func (b *Builder) cronJob(in *batchv1.CronJob) *Workload {
+	return b.workload("CronJob", &in.ObjectMeta, nil, &in.Spec.JobTemplate.Spec.Template, new(int32))
+}
