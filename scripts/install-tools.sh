@@ -1,0 +1,49 @@
+#!/usr/bin/env bash
+# Installs the programs that the tests and the linters need, from conda-forge.
+#
+#   scripts/install-tools.sh [DIR]
+#
+#   DIR/kubernetes/VERSION/bin   etcd, the control plane and kubectl
+#   DIR/dev/bin                  golangci-lint, goreleaser, actionlint and jq
+#
+# Prints DIR, and nothing else, on stdout: NODEFIT_TOOLS=$(scripts/install-tools.sh)
+set -euo pipefail
+
+kubernetes_versions=(1.34.3 1.25.3 1.17.5)
+dev_packages=(golangci-lint=2.12.2 goreleaser=2.11.2 actionlint jq)
+
+if (($# > 1)) || [[ ${1:-} == -* ]]; then
+  echo "usage: $0 [DIR]" >&2
+  exit 2
+fi
+
+dir=${1:-${XDG_CACHE_HOME:-$HOME/.cache}/nodefit-tools}
+mkdir -p "$dir"
+dir=$(cd "$dir" && pwd)
+
+install_into() {
+  local prefix=$1
+  shift
+  # The stamp is written last, so an interrupted install or a changed pin is done again.
+  local stamp=$prefix/.packages
+  if [[ -f $stamp && $(<"$stamp") == "$*" ]]; then
+    return
+  fi
+  if ! command -v micromamba >/dev/null; then
+    echo "$0: micromamba is not on PATH; install it and run this again" >&2
+    exit 1
+  fi
+  echo "installing $* into $prefix" >&2
+  if [[ -d $prefix/conda-meta ]]; then
+    rm -rf "$prefix"
+  fi
+  micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$@" >&2
+  echo "$*" >"$stamp"
+}
+
+for version in "${kubernetes_versions[@]}"; do
+  install_into "$dir/kubernetes/$version" "kubernetes-server=$version" "kubernetes-client=$version" etcd
+done
+install_into "$dir/dev" "${dev_packages[@]}"
+
+echo "$dir"
