@@ -1,0 +1,41 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"reflect"
+	"testing"
+
+	"github.com/nodefit/kubectl-nodefit/test/lab"
+)
+
+const dumpedKinds = "nodes,pods,deployments,replicasets,daemonsets,namespaces,events,leases"
+
+func TestDumpGivesTheSameFindingsAsTheCluster(t *testing.T) {
+	t.Parallel()
+	cluster := stuckCluster(t)
+	live := shellAs(t, cluster, lab.Admin).diagnose()
+	if len(live.Findings) < len(stuckScenarios) {
+		t.Fatalf("too few findings to compare:\n%s", live)
+	}
+	for _, format := range []string{"json", "yaml"} {
+		t.Run(format, func(t *testing.T) {
+			dump := shellAs(t, cluster, lab.Admin).kubectl("get", dumpedKinds, "-A", "-o", format).wantExit(0)
+			offline := offlineShell(t)
+			offline.writeFile("dump", dump.stdout)
+			dumped := offline.diagnose("--from", "dump")
+
+			if dumped.Summary != live.Summary {
+				t.Errorf("summary = %+v, but live it is %+v", dumped.Summary, live.Summary)
+			}
+			if len(dumped.Findings) != len(live.Findings) {
+				t.Fatalf("from the dump:\n%s\nlive:\n%s", dumped, live)
+			}
+			for i, f := range dumped.Findings {
+				if !reflect.DeepEqual(f, live.Findings[i]) {
+					t.Errorf("from the dump:\n%s\nlive:\n%s", f, live.Findings[i])
+				}
+			}
+		})
+	}
+}

@@ -1,0 +1,103 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"k8s.io/client-go/rest"
+
+	"github.com/nodefit/kubectl-nodefit/test/lab"
+)
+
+const commandTimeout = time.Minute
+
+// A shell is one user's terminal, with kubectl and the plugin on PATH. It inherits nothing, so
+// no test can reach the cluster of the person who runs it.
+type shell struct {
+	t      *testing.T
+	binDir string
+	home   string
+	env    []string
+}
+
+// offlineShell has no kubeconfig.
+func offlineShell(t *testing.T) *shell {
+	return &shell{t: t, binDir: binDir(newestVersion), home: t.TempDir()}
+}
+
+func shellAs(t *testing.T, cluster *lab.Cluster, user lab.User) *shell {
+	return &shell{t: t, binDir: cluster.BinDir(), home: t.TempDir(), env: []string{"KUBECONFIG=" + cluster.Kubeconfig(user)}}
+}
+
+func shellWith(t *testing.T, config *rest.Config) *shell {
+	t.Helper()
+	s := offlineShell(t)
+	must(t, lab.WriteKubeconfig(filepath.Join(s.home, ".kube", "config"), config))
+	return s
+}
+
+// writeFile puts a file in the working directory.
+func (s *shell) writeFile(name, content string) {
+	s.t.Helper()
+	must(s.t, os.WriteFile(filepath.Join(s.home, name), []byte(content), 0o600))
+}
+
+func (s *shell) nodefit(args ...string) result {
+	s.t.Helper()
+	return s.kubectl(append([]string{"nodefit"}, args...)...)
+}
+
+func (s *shell) kubectl(args ...string) result {
+	s.t.Helper()
+	ctx, cancel := context.WithTimeout(s.t.Context(), commandTimeout)
+	defer cancel()
+
+	var stdout, stderr strings.Builder
+	command := exec.CommandContext(ctx, filepath.Join(s.binDir, "kubectl"), args...)
+	command.Dir = s.home
+	command.Env = append([]string{"HOME=" + s.home, "PATH=" + pluginDir + string(os.PathListSeparator) + s.binDir}, s.env...)
+	command.Stdout, command.Stderr = &stdout, &stderr
+	err := command.Run()
+	if _, exited := errors.AsType[*exec.ExitError](err); err != nil && (!exited || ctx.Err() != nil) {
+		s.t.Fatalf("kubectl %s: %v\n%s", strings.Join(args, " "), errors.Join(err, ctx.Err()), &stderr)
+	}
+	return result{t: s.t, args: args, exitCode: command.ProcessState.ExitCode(), stdout: stdout.String(), stderr: stderr.String()}
+}
+
+type result struct {
+	t              *testing.T
+	args           []string
+	exitCode       int
+	stdout, stderr string
+}
+
+func (r result) String() string {
+	return fmt.Sprintf("$ kubectl %s\nexit %d\nstdout:\n%s\nstderr:\n%s", strings.Join(r.args, " "), r.exitCode, r.stdout, r.stderr)
+}
+
+func (r result) wantExit(code int) result {
+	r.t.Helper()
+	if r.exitCode != code {
+		r.t.Fatalf("want exit %d:\n%s", code, r)
+	}
+	return r
+}
+
+func decode[Document diagnosis | explanation](r result) Document {
+	r.t.Helper()
+	var document Document
+	if err := json.Unmarshal([]byte(r.stdout), &document); err != nil {
+		r.t.Fatalf("stdout is not the documented JSON: %v\n%s", err, r)
+	}
+	return document
+}
