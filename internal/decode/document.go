@@ -1,0 +1,151 @@
+package decode
+
+import (
+	"bytes"
+	"cmp"
+	"strings"
+	"sync"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
+)
+
+// maxNesting bounds lists within lists.
+const maxNesting = 8
+
+// document reads a JSON value that is small enough to hold: an object of any
+// kind, or a list. An item that states no kind takes the implied one.
+func (in *input) document(data []byte, line int, implied metav1.TypeMeta, depth int) error {
+	stated := typeOf(data)
+	if stated.Kind == "" {
+		stated = implied
+	}
+	if kind := snapshot.KindOf(stated.APIVersion, stated.Kind); kind != nil {
+		in.note(contents{kubernetes: true, useful: true})
+		if err := addJSON(in.builder, kind, data); err != nil {
+			return malformed(line, err.Error())
+		}
+		return nil
+	}
+	if stated.Kind != "" && !isList(stated) {
+		if stated.APIVersion != "" {
+			in.note(contents{kubernetes: true, otherKinds: []string{stated.Kind}})
+		}
+		return nil
+	}
+	var rest struct {
+		Items []jsontext.Value `json:"items"`
+		// ServerVersion is from kubectl version.
+		ServerVersion struct {
+			GitVersion string `json:"gitVersion"`
+		} `json:"serverVersion"`
+	}
+	var err error
+	if jsontext.Value(data).Kind() == '[' {
+		err = json.Unmarshal(data, &rest.Items, lenient)
+	} else {
+		err = json.Unmarshal(data, &rest, lenient)
+	}
+	switch {
+	case err != nil && itemKind(stated) != nil, err != nil && stated.Kind == "List":
+		return malformed(line, "the items of the "+stated.Kind+" are not a list")
+	case err != nil:
+		return nil // some other program's JSON
+	case depth >= maxNesting:
+		return malformed(line, "lists are nested too deeply")
+	case rest.ServerVersion.GitVersion != "":
+		in.note(contents{kubernetes: true, version: rest.ServerVersion.GitVersion})
+	}
+	in.noteList(stated)
+	for _, item := range rest.Items {
+		if err := in.document(item, line, itemType(stated), depth+1); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (in *input) noteList(list metav1.TypeMeta) {
+	if kind := itemKind(list); kind != nil {
+		in.builder.Listed(kind.Input)
+		in.note(contents{kubernetes: true, useful: true})
+	} else if isList(list) {
+		in.note(contents{kubernetes: true})
+	}
+}
+
+func isList(t metav1.TypeMeta) bool { return strings.HasSuffix(t.Kind, "List") }
+
+// itemType is what a typed list says of its items. A plain List says nothing.
+func itemType(list metav1.TypeMeta) metav1.TypeMeta {
+	if kind, ok := strings.CutSuffix(list.Kind, "List"); ok && kind != "" {
+		return metav1.TypeMeta{APIVersion: list.APIVersion, Kind: kind}
+	}
+	return metav1.TypeMeta{}
+}
+
+func itemKind(list metav1.TypeMeta) *snapshot.Kind {
+	item := itemType(list)
+	return snapshot.KindOf(item.APIVersion, item.Kind)
+}
+
+var peekers = sync.Pool{New: func() any { return new(jsontext.Decoder) }}
+
+// typeOf reads no further than it must: apiVersion and kind mostly come first.
+func typeOf(data []byte) (stated metav1.TypeMeta) {
+	decoder := peekers.Get().(*jsontext.Decoder)
+	defer peekers.Put(decoder)
+	decoder.Reset(bytes.NewBuffer(data), lenient)
+	if open, err := decoder.ReadToken(); err != nil || open.Kind() != '{' {
+		return stated
+	}
+	for (stated.Kind == "" || stated.APIVersion == "") && decoder.PeekKind() == '"' {
+		token, err := decoder.ReadToken()
+		if err != nil {
+			break
+		}
+		name := token.String()
+		value, err := decoder.ReadValue()
+		if err != nil {
+			break
+		}
+		noteType(&stated, name, value)
+	}
+	return stated
+}
+
+// noteType takes in a member of an object, if it is one that states the type.
+func noteType(stated *metav1.TypeMeta, name string, value jsontext.Value) {
+	switch name {
+	case "apiVersion":
+		stated.APIVersion = cmp.Or(stated.APIVersion, unquoted(value))
+	case "kind":
+		stated.Kind = cmp.Or(stated.Kind, unquoted(value))
+	}
+}
+
+func unquoted(value jsontext.Value) string {
+	if value.Kind() != '"' {
+		return ""
+	}
+	text, _ := jsontext.AppendUnquote(nil, value) // invalid UTF-8 is replaced
+	return string(text)
+}
+
+// eachElement walks an array that is known to be valid.
+func eachElement(array []byte, element func([]byte) error) error {
+	decoder := peekers.Get().(*jsontext.Decoder)
+	defer peekers.Put(decoder)
+	decoder.Reset(bytes.NewBuffer(array), lenient)
+	_, err := decoder.ReadToken()
+	for err == nil && decoder.PeekKind() != ']' {
+		var value jsontext.Value
+		if value, err = decoder.ReadValue(); err == nil {
+			err = element(value)
+		}
+	}
+	return err
+}

@@ -1,0 +1,84 @@
+package decode
+
+import (
+	"compress/flate"
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+)
+
+// Error says in one line why an input could not be read, and what to do.
+type Error struct {
+	Name string
+	// Line is 0 where the whole input is at fault.
+	Line  int
+	Cause string
+	Next  string
+	// Err is ErrTruncated or ErrNoObjects where one of them applies.
+	Err error
+}
+
+// The faults that a caller may want to tell apart.
+var (
+	ErrTruncated = errors.New("truncated")
+	ErrNoObjects = errors.New("no Kubernetes objects")
+)
+
+func (e *Error) Error() string {
+	place := e.Name
+	if e.Line > 0 {
+		place += fmt.Sprintf(", line %d", e.Line)
+	}
+	return strings.Join(strings.Fields(fmt.Sprintf("%s: %s; %s", place, e.Cause, e.Next)), " ")
+}
+
+func (e *Error) Unwrap() error { return e.Err }
+
+const (
+	makeADump = "make a dump with: kubectl get nodes,pods,events,deploy,rs,sts,ds,pvc,pv,sc -A -o json"
+	saveAgain = "copy or save it again, in full"
+	mendIt    = "correct it there, or save it again with kubectl get -o json"
+
+	// maxObject bounds what is held at once. etcd stores at most 1.5 MiB an object.
+	maxObject = 64 << 20
+)
+
+var (
+	errEmpty     = &Error{Cause: "is empty", Next: makeADump, Err: ErrNoObjects}
+	errNoObjects = &Error{Cause: "holds no Kubernetes objects in JSON or YAML", Next: makeADump, Err: ErrNoObjects}
+	errTooLarge  = fmt.Errorf("one object is larger than %d MiB", maxObject>>20)
+)
+
+func truncated(line int, sign string) *Error {
+	return &Error{Line: line, Cause: "is truncated: " + sign, Next: saveAgain, Err: ErrTruncated}
+}
+
+func malformed(line int, cause string) *Error {
+	return &Error{Line: line, Cause: cause, Next: mendIt}
+}
+
+// unreadable words a failure of the bytes beneath the format.
+func unreadable(line int, err error) *Error {
+	_, corrupt := errors.AsType[flate.CorruptInputError](err)
+	switch {
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return truncated(line, "the data ends too soon")
+	case errors.Is(err, errTooLarge):
+		return &Error{Line: line, Cause: err.Error(), Next: makeADump}
+	case corrupt || errors.Is(err, gzip.ErrChecksum) || errors.Is(err, gzip.ErrHeader):
+		return &Error{Line: line, Cause: "the gzip data is damaged", Next: saveAgain, Err: err}
+	}
+	return &Error{Line: line, Cause: "cannot be read: " + withoutPath(err), Next: saveAgain, Err: err}
+}
+
+func named(name string, err error) *Error {
+	fault, ok := errors.AsType[*Error](err)
+	if !ok {
+		fault = unreadable(0, err)
+	}
+	copied := *fault
+	copied.Name = name
+	return &copied
+}

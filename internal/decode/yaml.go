@@ -1,0 +1,218 @@
+package decode
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+	"regexp"
+	"strconv"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/yaml"
+)
+
+// yamlCutter cuts a stream into documents, and a list into its items, by
+// indentation alone: the YAML library can only hold a whole document.
+type yamlCutter struct {
+	in   *input
+	line int
+	yamlDocument
+}
+
+type yamlDocument struct {
+	// head is the document without the items that were cut from it.
+	head               []byte
+	headLine           int
+	size               int
+	cutLines, cutAfter int
+
+	state yamlState
+	// whole is set once an anchor is seen, since a later item may refer to it.
+	whole    bool
+	items    *list
+	item     []byte
+	itemLine int
+	indent   int
+}
+
+type yamlState int
+
+const (
+	inHead yamlState = iota
+	beforeItems
+	inItems
+)
+
+// Anchors are written by hand. Further into a document, what looks like one
+// is text in a script, and no reason to hold all that follows.
+const anchorsWithin = 256 << 10
+
+var (
+	itemsKey  = regexp.MustCompile(`^items:\s*(\s#.*\s*)?$`)
+	anchor    = regexp.MustCompile(`[:,\[-]\s*&[\w-]+(\s*$|\s+[^&])`)
+	statesAPI = regexp.MustCompile(`(?m)^[\s{-]*"?(apiVersion|kind)"?:`)
+	yamlPlace = regexp.MustCompile(`^(?:yaml: )?(?:line (\d+): )?`)
+)
+
+func (in *input) readYAML(r io.Reader) error {
+	c := &yamlCutter{in: in, yamlDocument: yamlDocument{headLine: 1}}
+	lines := bufio.NewScanner(r)
+	lines.Buffer(make([]byte, bufferSize), maxObject)
+	for lines.Scan() {
+		if lines.Err() != nil { // the last line is cut short
+			break
+		}
+		c.line++
+		if err := c.take(lines.Bytes()); err != nil {
+			return err
+		}
+		if len(c.head)+len(c.item) > maxObject {
+			return unreadable(c.line, errTooLarge)
+		}
+	}
+	switch err := lines.Err(); {
+	case errors.Is(err, bufio.ErrTooLong):
+		return unreadable(c.line+1, errTooLarge)
+	case err != nil:
+		return unreadable(c.line+1, err)
+	}
+	return c.endDocument()
+}
+
+func (c *yamlCutter) take(line []byte) error {
+	if opensWith(line, "---") || opensWith(line, "...") {
+		err := c.endDocument()
+		c.yamlDocument = yamlDocument{headLine: c.line, head: appendLine(c.head[:0], bytes.TrimSpace(line[3:]))}
+		return err
+	}
+	c.size += len(line)
+	if c.size < anchorsWithin && bytes.IndexByte(line, '&') >= 0 && anchor.Match(line) {
+		c.whole = true
+	}
+	indent := indentOf(line)
+	blank := indent == len(line) || line[indent] == '#'
+	dash := opensWith(line[indent:], "-")
+	switch {
+	case c.state == inItems && (blank || indent > c.indent || c.whole && dash && indent == c.indent):
+		c.item = appendLine(c.item, line)
+		return nil
+	case c.state == inItems:
+		if dash && indent == c.indent {
+			return c.startItem(line)
+		}
+		c.state = inHead
+		if err := c.endItem(); err != nil {
+			return err
+		}
+	case c.state == beforeItems && dash && !c.whole:
+		c.state, c.indent, c.cutAfter = inItems, indent, countLines(c.head)
+		c.items = &list{in: c.in}
+		if head, err := yaml.YAMLToJSON(c.head); err == nil && typeOf(head).APIVersion != "" {
+			c.items.early = typeOf(head)
+		}
+		return c.startItem(line)
+	case c.state == beforeItems && !blank:
+		c.state = inHead
+	case indent == 0 && c.items == nil && itemsKey.Match(line):
+		c.state = beforeItems
+	case indent == 0 && !blank && line[0] == '%': // a directive, for the document that follows
+		line = nil
+	}
+	c.head = appendLine(c.head, line)
+	return nil
+}
+
+func (c *yamlCutter) startItem(line []byte) error {
+	err := c.endItem()
+	c.item, c.itemLine = appendLine(c.item, line), c.line
+	return err
+}
+
+// endItem hands on a sequence of one item, or of all that follow an anchor.
+func (c *yamlCutter) endItem() error {
+	if len(c.item) == 0 {
+		return nil
+	}
+	items, line, text := c.items, c.itemLine, c.item
+	c.cutLines += countLines(text)
+	c.item = c.item[:0]
+	return c.in.workers.submit(text, func(text []byte) error {
+		sequence, err := yamlToJSON(text)
+		if err != nil {
+			return yamlFault(err, func(within int) int { return line + within - 1 })
+		}
+		return eachElement(sequence, func(item []byte) error { return items.item(item, line) })
+	})
+}
+
+func (c *yamlCutter) endDocument() error {
+	if err := c.endItem(); err != nil {
+		return err
+	}
+	if c.items == nil {
+		if len(bytes.TrimSpace(c.head)) == 0 {
+			return nil
+		}
+		in, line := c.in, c.headLine
+		return in.workers.submit(c.head, func(text []byte) error { return in.yamlDocument(text, line) })
+	}
+	head, err := yaml.YAMLToJSON(c.head)
+	if err != nil {
+		return yamlFault(err, func(within int) int {
+			if within > c.cutAfter {
+				within += c.cutLines
+			}
+			return c.headLine + within - 1
+		})
+	}
+	stated := typeOf(head)
+	if stated.APIVersion != "" && strings.HasPrefix("List", stated.Kind) && stated.Kind != "List" {
+		return truncated(c.line, `the list lacks the "kind: List" that follows its items`)
+	}
+	return c.items.end(stated)
+}
+
+func (in *input) yamlDocument(text []byte, line int) error {
+	data, err := yamlToJSON(text)
+	switch {
+	case err == nil:
+		return in.document(data, line, metav1.TypeMeta{}, 0)
+	case !statesAPI.Match(text): // prose or a table is not broken YAML
+		return nil
+	}
+	return yamlFault(err, func(within int) int { return line + within - 1 })
+}
+
+// yamlFault moves the library's line number from the piece to the file.
+func yamlFault(err error, lineInFile func(within int) int) error {
+	place := yamlPlace.FindStringSubmatch(err.Error())
+	within, _ := strconv.Atoi(place[1])
+	line, cause := lineInFile(max(within, 1)), err.Error()[len(place[0]):]
+	if strings.Contains(cause, "unexpected end of stream") {
+		return truncated(line, "a quoted string never ends")
+	}
+	if strings.HasPrefix(cause, "unsupported map key") || strings.HasPrefix(cause, "invalid map key") { // these go on to quote values
+		cause = "a key is not a string, as in a template that was not rendered"
+	}
+	return malformed(line, "malformed YAML: "+cause)
+}
+
+func yamlToJSON(text []byte) ([]byte, error) { return yaml.YAMLToJSON(text) }
+
+// opensWith reports whether a line starts with an indicator that stands alone.
+func opensWith(line []byte, indicator string) bool {
+	n := len(indicator)
+	return len(line) >= n && string(line[:n]) == indicator && (len(line) == n || line[n] == ' ' || line[n] == '\t')
+}
+
+func indentOf(line []byte) int {
+	indent := 0
+	for indent < len(line) && line[indent] == ' ' {
+		indent++
+	}
+	return indent
+}
+
+func appendLine(text, line []byte) []byte { return append(append(text, line...), '\n') }
