@@ -1,0 +1,51 @@
+// Package source is the one way in: it reads a live cluster, files or the demo
+// into a snapshot.
+package source
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+
+	"k8s.io/client-go/rest"
+
+	"github.com/nodefit/kubectl-nodefit/internal/collect"
+	"github.com/nodefit/kubectl-nodefit/internal/decode"
+	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
+)
+
+// Options name a source: Demo if it is set, or else Files, or else Config.
+type Options struct {
+	// Files are paths, of which "-" is Stdin.
+	Files  []string
+	Stdin  io.Reader
+	Demo   bool
+	Config *rest.Config
+	// Name is what reports call the source, in place of the reader's own name for it.
+	Name    string
+	Collect collect.Options
+}
+
+// Open reads a source.
+func Open(ctx context.Context, o Options) (*snapshot.Snapshot, error) {
+	b := snapshot.NewBuilder()
+	from, err := read(ctx, b, o)
+	if err != nil {
+		return nil, err
+	}
+	from.Name = cmp.Or(o.Name, from.Name)
+	return b.Finish(from), nil
+}
+
+func read(ctx context.Context, b *snapshot.Builder, o Options) (snapshot.Source, error) {
+	switch {
+	case o.Demo:
+		return readDemo(b), nil
+	case len(o.Files) > 0:
+		return decode.Files(ctx, b, o.Files, o.Stdin)
+	case o.Config != nil:
+		return collect.Cluster(ctx, b, o.Config, o.Collect)
+	}
+	return snapshot.Source{}, errors.New("no source: give a cluster, files or the demo")
+}
