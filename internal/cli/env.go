@@ -1,0 +1,126 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"github.com/spf13/pflag"
+	"k8s.io/cli-runtime/pkg/genericclioptions"
+	"k8s.io/cli-runtime/pkg/genericiooptions"
+
+	"github.com/nodefit/kubectl-nodefit/internal/cluster"
+	"github.com/nodefit/kubectl-nodefit/internal/collect"
+	"github.com/nodefit/kubectl-nodefit/internal/source"
+	"github.com/nodefit/kubectl-nodefit/internal/target"
+)
+
+// env is what commands share: the streams, and the flags that name a source.
+// It reads no kubeconfig until a command asks for a live cluster.
+type env struct {
+	genericiooptions.IOStreams
+	kube          *genericclioptions.ConfigFlags
+	from          []string
+	demo          bool
+	allNamespaces bool
+}
+
+func newEnv(streams genericiooptions.IOStreams) *env {
+	return &env{IOStreams: streams, kube: genericclioptions.NewConfigFlags(true)}
+}
+
+func (e *env) addFlags(flags *pflag.FlagSet) {
+	e.kube.AddFlags(flags)
+	flags.Lookup("namespace").Usage = "The `NAMESPACE` to report on"
+	flags.Lookup("context").Usage = "The kubeconfig `CONTEXT` to read"
+	flags.Lookup("kubeconfig").Usage = "The kubeconfig `FILE` to use"
+	flags.StringArrayVar(&e.from, "from", nil, "Read a dump at `PATH` and not a cluster; repeatable, - is stdin")
+	flags.BoolVar(&e.demo, "demo", false, "Read a built-in, made-up cluster")
+	flags.BoolVarP(&e.allNamespaces, "all-namespaces", "A", false, "Look for targets in every namespace")
+}
+
+func (e *env) live() bool { return !e.demo && len(e.from) == 0 }
+
+// open reads the source into a model.
+func (e *env) open(ctx context.Context) (*cluster.Cluster, error) {
+	options, err := e.sourceOptions()
+	if err != nil {
+		return nil, err
+	}
+	progress := startProgress(e.ErrOut)
+	defer progress.clear()
+	options.Collect.Progress = progress.show
+
+	s, err := source.Open(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	return cluster.New(s), nil
+}
+
+func (e *env) sourceOptions() (source.Options, error) {
+	if e.demo && len(e.from) > 0 {
+		return source.Options{}, errors.New("--demo and --from name two sources: give one of them")
+	}
+	if !e.live() {
+		return source.Options{Files: e.from, Stdin: e.In, Demo: e.demo}, nil
+	}
+	config, name, err := restConfig(e.kube)
+	if err != nil {
+		return source.Options{}, err
+	}
+	return source.Options{Config: config, Name: name, Collect: collect.Options{Namespace: cmp.Or(e.namespace(), e.contextNamespace())}}, nil
+}
+
+// namespace is the one given with -n, or "". As in kubectl, -A overrides it.
+func (e *env) namespace() string {
+	if e.allNamespaces {
+		return ""
+	}
+	return *e.kube.Namespace
+}
+
+// contextNamespace is where a target is looked up without -n. It is "",
+// meaning anywhere, under -A and for a source that has no context.
+func (e *env) contextNamespace() string {
+	if !e.live() || e.allNamespaces {
+		return ""
+	}
+	namespace, _, _ := e.kube.ToRawKubeConfigLoader().Namespace() // opening the cluster reports a broken kubeconfig
+	return cmp.Or(namespace, "default")
+}
+
+// targets resolves TYPE/NAME arguments.
+func (e *env) targets(c *cluster.Cluster, args []string) ([]target.Target, error) {
+	return target.Resolve(c, args, e.namespace(), e.contextNamespace())
+}
+
+// kubectlFlags are the words that aim a printed kubectl command at the cluster
+// that was read. Credentials are never among them.
+func (e *env) kubectlFlags() []string {
+	if !e.live() {
+		return nil
+	}
+	var words []string
+	for _, flag := range []struct{ name, value string }{
+		{"--kubeconfig", *e.kube.KubeConfig}, {"--context", *e.kube.Context}, {"--cluster", *e.kube.ClusterName},
+		{"--user", *e.kube.AuthInfoName}, {"--server", withoutPassword(*e.kube.APIServer)},
+	} {
+		if flag.value != "" {
+			words = append(words, flag.name, flag.value)
+		}
+	}
+	return words
+}
+
+// sourceFlags are the words that aim a printed "kubectl nodefit" command at the same source.
+func (e *env) sourceFlags() []string {
+	if e.demo {
+		return []string{"--demo"}
+	}
+	words := e.kubectlFlags()
+	for _, path := range e.from {
+		words = append(words, "--from", path)
+	}
+	return words
+}

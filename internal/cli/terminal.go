@@ -1,0 +1,43 @@
+package cli
+
+import (
+	"cmp"
+	"io"
+	"os"
+	"strconv"
+
+	xterm "golang.org/x/term"
+
+	"github.com/nodefit/kubectl-nodefit/internal/term"
+)
+
+// page starts text for stdout.
+func (e *env) page() *term.Page { return term.NewPage(e.width(), e.colored()) }
+
+// width is COLUMNS, or else the terminal's, or else the default.
+func (e *env) width() int {
+	if columns, err := strconv.Atoi(os.Getenv("COLUMNS")); err == nil && columns > 0 {
+		return columns
+	}
+	width := 0
+	if fd, ok := terminalOf(e.Out); ok {
+		width, _, _ = xterm.GetSize(fd) // on failure, the default will do
+	}
+	return cmp.Or(max(width, 0), term.DefaultWidth)
+}
+
+func (e *env) colored() bool { return takesEscapes(e.Out) && os.Getenv("NO_COLOR") == "" }
+
+func takesEscapes(w io.Writer) bool {
+	_, ok := terminalOf(w)
+	return ok && os.Getenv("TERM") != "dumb"
+}
+
+func terminalOf(w io.Writer) (fd int, ok bool) {
+	file, ok := w.(*os.File)
+	if !ok {
+		return 0, false
+	}
+	fd = int(file.Fd()) //nolint:gosec // descriptors are small
+	return fd, xterm.IsTerminal(fd)
+}
