@@ -2,6 +2,7 @@ package fit
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/nodefit/kubectl-nodefit/internal/blocker"
@@ -13,8 +14,8 @@ import (
 type Preemption struct {
 	Node    *cluster.Node
 	Victims []*snapshot.Pod
-	// breaches counts the victims whose budget allows no disruption.
-	breaches int
+	// Breaches counts the victims that a disruption budget cannot spare.
+	Breaches int
 }
 
 // The scheduler, too, stops looking once it has enough candidates.
@@ -58,13 +59,10 @@ func (j *Judge) victimsOn(node *cluster.Node) *Preemption {
 		j.count(lower, node, +1)
 		return nil
 	}
-	// Spare as many as possible: the protected first, then the more important, then the older.
-	protected := func(p *snapshot.Pod) int {
-		return len(cluster.Where(j.Cluster.BudgetsOf(p), func(b *snapshot.Budget) bool { return b.Allowed < 1 }))
-	}
-	slices.SortStableFunc(lower, func(a, b *snapshot.Pod) int {
-		return cmp.Or(cmp.Compare(protected(b), protected(a)), cmp.Compare(b.Shape.Priority, a.Shape.Priority), a.Placed.Compare(b.Placed))
-	})
+	// Spare as many as possible: the protected first, then the more important.
+	slices.SortStableFunc(lower, moreImportant)
+	protected := j.protected(lower)
+	slices.SortStableFunc(lower, func(a, b *snapshot.Pod) int { return cmp.Compare(protected[b], protected[a]) })
 	found := &Preemption{Node: node}
 	for i, pod := range lower {
 		j.count(lower[i:i+1], node, +1)
@@ -73,7 +71,7 @@ func (j *Judge) victimsOn(node *cluster.Node) *Preemption {
 			continue
 		}
 		j.count(lower[i:i+1], node, -1)
-		found.Victims, found.breaches = append(found.Victims, pod), found.breaches+protected(pod)
+		found.Victims, found.Breaches = append(found.Victims, pod), found.Breaches+protected[pod]
 	}
 	j.count(found.Victims, node, +1)
 	if found.Victims == nil {
@@ -82,9 +80,45 @@ func (j *Judge) victimsOn(node *cluster.Node) *Preemption {
 	return found
 }
 
-func (p *Preemption) compare(other *Preemption) int {
-	highest := func(p *Preemption) int32 {
-		return slices.MaxFunc(p.Victims, func(a, b *snapshot.Pod) int { return cmp.Compare(a.Shape.Priority, b.Shape.Priority) }).Shape.Priority
+func moreImportant(a, b *snapshot.Pod) int {
+	return cmp.Or(cmp.Compare(b.Shape.Priority, a.Shape.Priority), a.Placed.Compare(b.Placed))
+}
+
+// protected gives 1 for each pod that comes after its budget's disruptions are spent.
+func (j *Judge) protected(pods []*snapshot.Pod) map[*snapshot.Pod]int {
+	protected, spent := map[*snapshot.Pod]int{}, map[*snapshot.Budget]int{}
+	for _, pod := range pods {
+		for _, budget := range j.Cluster.BudgetsOf(pod) {
+			// Unlike eviction, preemption takes an empty selector to match nothing.
+			if j.Cluster.Selector(budget.Selector).Empty() {
+				continue
+			}
+			if spent[budget]++; spent[budget] > budget.Allowed {
+				protected[pod] = 1
+			}
+		}
 	}
-	return cmp.Or(cmp.Compare(p.breaches, other.breaches), cmp.Compare(highest(p), highest(other)), cmp.Compare(len(p.Victims), len(other.Victims)))
+	return protected
+}
+
+// compare puts first the fewest breaches, then the lowest top priority, then
+// the lowest sum of priorities, then the fewest victims, then the youngest.
+func (p *Preemption) compare(other *Preemption) int {
+	mine, theirs := slices.MinFunc(p.Victims, moreImportant), slices.MinFunc(other.Victims, moreImportant)
+	return cmp.Or(
+		cmp.Compare(p.Breaches, other.Breaches),
+		cmp.Compare(mine.Shape.Priority, theirs.Shape.Priority),
+		cmp.Compare(p.prioritySum(), other.prioritySum()),
+		cmp.Compare(len(p.Victims), len(other.Victims)),
+		theirs.Placed.Compare(mine.Placed),
+	)
+}
+
+// prioritySum counts from the lowest priority there is, so that a further victim never lowers it.
+func (p *Preemption) prioritySum() int64 {
+	var sum int64
+	for _, victim := range p.Victims {
+		sum += int64(victim.Shape.Priority) - math.MinInt32
+	}
+	return sum
 }
