@@ -68,16 +68,18 @@ func Claims(fork *cluster.Cluster, template *snapshot.Template, pod *snapshot.Po
 		if own.Ephemeral {
 			claim.Name = pod.Name + "-" + own.Name
 		}
-		if fork.Claim(claim.Namespace, claim.Name) == nil {
-			provision(fork, &claim)
-		}
+		Claim(fork, claim)
 		names = append(names, claim.Name)
 	}
 	return names
 }
 
-// provision assumes that a class that binds at once delivers, wherever the pod goes.
-func provision(fork *cluster.Cluster, claim *snapshot.Claim) {
+// Claim adds a claim to the fork, unless it exists. A class that binds at once
+// is assumed to deliver, wherever the pod goes.
+func Claim(fork *cluster.Cluster, claim snapshot.Claim) {
+	if fork.Claim(claim.Namespace, claim.Name) != nil {
+		return
+	}
 	class := snapshot.Find(fork.StorageClasses, "", claim.ClassName())
 	if claim.Class == nil {
 		if class = fork.DefaultStorageClass(); class != nil {
@@ -91,7 +93,7 @@ func provision(fork *cluster.Cluster, claim *snapshot.Claim) {
 		claim.Volume, claim.Bound = claim.Key(), true
 		fork.PutVolume(&snapshot.Volume{Meta: snapshot.Meta{Name: claim.Key()}, Claim: claim.Key(), Driver: class.Driver(), Handle: claim.Key()})
 	}
-	fork.PutClaim(claim)
+	fork.PutClaim(&claim)
 }
 
 func addDaemonTolerations(s *snapshot.Shape) {

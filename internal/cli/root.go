@@ -43,6 +43,7 @@ It reads a live cluster or a dump of one, and never changes anything.`,
 	})
 	e.addFlags(root.PersistentFlags())
 	root.AddCommand(
+		newExplainCommand(e),
 		newVersionCommand(e),
 		newOptionsCommand(e),
 	)

@@ -106,7 +106,7 @@ func (j *Judge) Node(node *cluster.Node) Verdict {
 // judge reuses v's storage. A node must pass with and without its nominated pods.
 func (j *Judge) judge(node *cluster.Node, v *Verdict) {
 	v.Blockers = v.Blockers[:0]
-	if nominated := j.nominatedFor(node); nominated != nil {
+	if nominated := j.Nominated(node); nominated != nil {
 		j.count(nominated, node, +1)
 		j.run(node.With(nominated...), v)
 		j.count(nominated, node, -1)
@@ -123,7 +123,8 @@ func (j *Judge) run(node *cluster.Node, v *Verdict) {
 	}
 }
 
-func (j *Judge) nominatedFor(node *cluster.Node) []*snapshot.Pod {
+// Nominated lists the waiting pods that count as being on a node.
+func (j *Judge) Nominated(node *cluster.Node) []*snapshot.Pod {
 	return cluster.Where(j.Cluster.Nominated(node.Name), func(other *snapshot.Pod) bool {
 		return other.Shape.Priority >= j.Pod.Shape.Priority && other.Key() != j.Pod.Key()
 	})

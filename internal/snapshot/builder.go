@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strconv"
@@ -16,6 +17,9 @@ import (
 // Builder makes a snapshot from objects that readers hand it one at a time,
 // in any order and from any goroutine.
 type Builder struct {
+	// DefaultNamespace, if set, takes the place of "default" for objects that name none.
+	DefaultNamespace string
+
 	newest atomic.Int64
 
 	mu       sync.Mutex
@@ -43,7 +47,7 @@ func NewBuilder() *Builder {
 // may keep parts of the object, so the caller must not reuse it.
 func (b *Builder) Add(kind *Kind, object metav1.Object) {
 	if kind.Namespaced && object.GetNamespace() == "" {
-		object.SetNamespace(metav1.NamespaceDefault)
+		object.SetNamespace(cmp.Or(b.DefaultNamespace, metav1.NamespaceDefault))
 	}
 	kind.add(b, object)
 	b.Listed(kind.Input)

@@ -1,0 +1,131 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/nodefit/kubectl-nodefit/internal/cluster"
+	"github.com/nodefit/kubectl-nodefit/internal/decode"
+	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
+	"github.com/nodefit/kubectl-nodefit/internal/target"
+	"github.com/nodefit/kubectl-nodefit/internal/view"
+)
+
+type explainCommand struct {
+	*env
+	manifests []string
+	output    *outputFlag
+}
+
+func newExplainCommand(e *env) *cobra.Command {
+	x := &explainCommand{env: e}
+	cmd := &cobra.Command{
+		Use:   "explain (TYPE/NAME... | -f MANIFEST)",
+		Short: "Show where a pod could run, and what blocks it elsewhere",
+		Long: `Judges a pod on every node as kube-scheduler would, but gives every blocker and
+not only the first. Among the nodes that fit, it says which one wins, and why.
+
+For a workload it judges a pod that waits, or else the next that the workload
+would create. For a running pod it says where the pod would go today.`,
+		Example: `  # Why is this workload Pending?
+  kubectl nodefit explain deploy/web -n shop
+
+  # Why is this pod on that node?
+  kubectl nodefit explain pod/web-0 -n shop
+
+  # Would this fit, before it is applied?
+  kubectl nodefit explain -f deployment.yaml
+
+  # Try it without a cluster
+  kubectl nodefit explain deploy/etl --demo`,
+		Args:              func(_ *cobra.Command, args []string) error { return x.check(args) },
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE:              func(cmd *cobra.Command, args []string) error { return x.run(cmd.Context(), args) },
+	}
+	cmd.Flags().StringArrayVarP(&x.manifests, "filename", "f", nil, "Judge the pods and workloads in `MANIFEST`; - is stdin")
+	x.output = addOutputFlag(cmd)
+	return cmd
+}
+
+func (x *explainCommand) check(args []string) error {
+	switch {
+	case len(args) == 0 && len(x.manifests) == 0:
+		return errors.New("explain needs a pod or a workload: give TYPE/NAME, such as deploy/web, or -f MANIFEST")
+	case len(args) > 0 && len(x.manifests) > 0:
+		return errors.New("explain takes TYPE/NAME or -f, not both: to read the cluster from a file, use --from")
+	case slices.Contains(x.manifests, "-") && slices.Contains(x.from, "-"):
+		return errors.New("-f and --from cannot both read stdin: give one of them a file")
+	}
+	return target.Check(args)
+}
+
+func (x *explainCommand) run(ctx context.Context, args []string) error {
+	// A bad manifest should fail before the slow read of a cluster.
+	manifest, err := x.readManifests(ctx)
+	if err != nil {
+		return err
+	}
+	c, err := x.open(ctx)
+	if err != nil {
+		return err
+	}
+	subjects, err := x.subjects(c, args, manifest)
+	if err != nil {
+		return err
+	}
+	explanation, err := view.Explain(c, subjects)
+	if err != nil {
+		return err
+	}
+	if x.output.format != formatText {
+		return x.output.encode(x.Out, explanation.Document())
+	}
+	page := x.page()
+	explanation.Print(page)
+	return page.Flush(x.Out)
+}
+
+func (x *explainCommand) subjects(c *cluster.Cluster, args []string, manifest *snapshot.Snapshot) ([]view.Subject, error) {
+	if len(args) == 0 {
+		return view.SubjectsIn(c, manifest)
+	}
+	targets, err := x.targets(c, args)
+	if err != nil {
+		return nil, err
+	}
+	subjects := make([]view.Subject, len(targets))
+	for i, t := range targets {
+		if subjects[i], err = view.SubjectOf(c, t); err != nil {
+			return nil, err
+		}
+	}
+	return subjects, nil
+}
+
+// readManifests chooses namespaces as kubectl apply does.
+func (x *explainCommand) readManifests(ctx context.Context) (*snapshot.Snapshot, error) {
+	b := snapshot.NewBuilder()
+	if len(x.manifests) == 0 {
+		return b.Finish(snapshot.Source{}), nil
+	}
+	b.DefaultNamespace = cmp.Or(x.namespace(), x.contextNamespace())
+	from, err := decode.Files(ctx, b, x.manifests, x.In)
+	if unreadable := (*decode.Error)(nil); errors.As(err, &unreadable) && errors.Is(err, decode.ErrNoObjects) {
+		unreadable.Next = "give -f a manifest with a pod or a workload"
+	}
+	if err != nil {
+		return nil, err
+	}
+	manifest := b.Finish(from)
+	for _, w := range cluster.New(manifest).AllWorkloads() {
+		if given := x.namespace(); given != "" && w.Ref.Namespace != given {
+			return nil, fmt.Errorf("the manifest puts %s in namespace %s, not %s: leave out -n", w.Target(), w.Ref.Namespace, given)
+		}
+	}
+	return manifest, nil
+}

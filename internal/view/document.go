@@ -1,0 +1,127 @@
+package view
+
+import (
+	"github.com/nodefit/kubectl-nodefit/internal/blocker"
+	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
+)
+
+// Document is an explanation as programs read it.
+type Document struct {
+	Kind          string `json:"kind"`
+	SchemaVersion string `json:"schemaVersion"`
+	Pods          []Pod  `json:"pods"`
+}
+
+// Pod is one pod, judged on every node.
+type Pod struct {
+	Namespace string `json:"namespace"`
+	Name      string `json:"name"`
+	// Hypothetical marks a pod that does not exist: a manifest's, or a workload's next.
+	Hypothetical bool `json:"hypothetical,omitzero"`
+	// Refusal is why the API server would not create it.
+	Refusal           string      `json:"refusal,omitempty"`
+	ScoresApproximate bool        `json:"scoresApproximate,omitzero"`
+	Preemption        *Preemption `json:"preemption,omitzero"`
+	NodeGroups        []NodeGroup `json:"nodeGroups"`
+	Nodes             []Node      `json:"nodes"`
+}
+
+// Preemption is given for a pod that fits no node.
+type Preemption struct {
+	Helps   bool     `json:"helps"`
+	Reason  string   `json:"reason,omitempty"`
+	Node    string   `json:"node,omitempty"`
+	Victims []string `json:"victims"`
+}
+
+// NodeGroup is how the pod would fare on a group's new node.
+type NodeGroup struct {
+	Name string `json:"name"`
+}
+
+// Node is how the pod fares on one node. Only a node that fits has scores.
+type Node struct {
+	Name       string    `json:"name"`
+	Fits       bool      `json:"fits"`
+	WouldStart bool      `json:"wouldStart"`
+	Unchecked  []string  `json:"unchecked"`
+	Blockers   []Blocker `json:"blockers"`
+	// Nominated are the waiting pods that were counted as being on the node.
+	Nominated []string         `json:"nominated,omitempty"`
+	Score     *int64           `json:"score,omitzero"`
+	Scores    map[string]int64 `json:"scores,omitzero"`
+}
+
+// Blocker is one reason why the pod does not fit a node.
+type Blocker struct {
+	Plugin   string `json:"plugin"`
+	Reason   string `json:"reason"`
+	Resource string `json:"resource,omitempty"`
+	Needed   string `json:"needed,omitempty"`
+	Free     string `json:"free,omitempty"`
+	Taint    string `json:"taint,omitempty"`
+	Holder   string `json:"holder,omitempty"`
+}
+
+// Document lists every node for every pod.
+func (e *Explanation) Document() Document {
+	d := Document{Kind: "Explanation", SchemaVersion: "1"}
+	for _, j := range e.pods {
+		d.Pods = append(d.Pods, Pod{
+			Namespace: j.pod.Namespace, Name: j.pod.Name, Hypothetical: j.unborn, Refusal: j.refusal,
+			ScoresApproximate: j.whyApproximate() != "", Preemption: j.preemptionEntry(), NodeGroups: j.nodeGroups(), Nodes: j.nodeEntries(),
+		})
+	}
+	return d
+}
+
+func (j *judgement) preemptionEntry() *Preemption {
+	switch {
+	case j.preemption != nil:
+		return &Preemption{Helps: true, Node: j.preemption.Node.Name, Victims: keys(j.preemption.Victims)}
+	case j.noPreemption != "":
+		return &Preemption{Reason: j.noPreemption}
+	}
+	return nil
+}
+
+func (j *judgement) nodeEntries() []Node {
+	places := make(map[string]int, len(j.miss.Fitting))
+	for place, node := range j.miss.Fitting {
+		places[node.Name] = place
+	}
+	var entries []Node
+	for _, node := range j.judge.Cluster.AllNodes() {
+		verdict := j.judge.Node(node)
+		entry := Node{
+			Name: node.Name, Fits: verdict.Fits(), WouldStart: j.wouldStart(node, verdict), Unchecked: verdict.Unchecked,
+			Nominated: keys(j.judge.Nominated(node)),
+		}
+		for i := range verdict.Blockers {
+			entry.Blockers = append(entry.Blockers, blockerEntry(&verdict.Blockers[i]))
+		}
+		if place, scored := places[node.Name]; scored {
+			entry.Score, entry.Scores = &j.scores.Total[place], j.scoresAt(place)
+		}
+		entries = append(entries, entry)
+	}
+	return entries
+}
+
+func blockerEntry(b *blocker.Blocker) Blocker {
+	entry := Blocker{Plugin: b.Kind.Plugin(), Reason: b.String()}
+	if b.Kind == blocker.Resource {
+		entry.Resource, entry.Needed, entry.Free = b.Name, snapshot.Exact(b.Name, b.Needed), snapshot.Exact(b.Name, max(b.Free, 0))
+	}
+	if b.Taint != nil {
+		entry.Taint = b.Taint.ToString()
+	}
+	if b.Holder != nil {
+		entry.Holder = b.Holder.Key()
+	}
+	return entry
+}
+
+func keys(pods []*snapshot.Pod) []string {
+	return each(pods, func(pod *snapshot.Pod) string { return pod.Key() })
+}

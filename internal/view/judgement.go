@@ -1,0 +1,113 @@
+package view
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/nodefit/kubectl-nodefit/internal/admit"
+	"github.com/nodefit/kubectl-nodefit/internal/cluster"
+	"github.com/nodefit/kubectl-nodefit/internal/fit"
+	"github.com/nodefit/kubectl-nodefit/internal/release"
+	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
+)
+
+// Explanation is how some pods fare on every node.
+type Explanation struct {
+	source snapshot.Source
+	pods   []*judgement
+}
+
+// judgement is all that is known of one pod; the text and the document are both made from it.
+type judgement struct {
+	Subject
+	judge *fit.Judge
+	miss  fit.Miss
+	// scores are in the order of miss.Fitting.
+	scores fit.Scores
+	// Where no node fits, there is either a preemption or a reason for none.
+	preemption   *fit.Preemption
+	noPreemption string
+	// refusal is why the API server would not create the pod.
+	refusal string
+}
+
+// Explain judges each subject.
+func Explain(c *cluster.Cluster, subjects []Subject) (*Explanation, error) {
+	if cover := c.Coverage[snapshot.Nodes]; cover.Extent == snapshot.Absent {
+		return nil, fmt.Errorf("explain needs the nodes, which were not read (%s): use a source or an account that lists them", cover.Reason)
+	}
+	e := &Explanation{source: c.Source}
+	for _, s := range subjects {
+		if s.pod.Unseen.Has(snapshot.FieldSpec) {
+			return nil, fmt.Errorf("the source does not show the spec of pod %s: add kubectl get pods -o json to it", s.pod.Key())
+		}
+		e.pods = append(e.pods, judge(s))
+	}
+	return e, nil
+}
+
+func judge(s Subject) *judgement {
+	j := &judgement{Subject: s, judge: fit.New(s.model, s.pod)}
+	j.miss = j.judge.Survey()
+	j.scores = j.judge.Score(j.miss.Fitting)
+	if len(j.miss.Fitting) == 0 {
+		j.preemption, j.noPreemption = j.judge.Preempt(j.judge.Candidates())
+	}
+	if s.unborn {
+		j.refusal = admit.Refusal(s.model, s.pod.Namespace, s.pod.Shape)
+	}
+	return j
+}
+
+// wouldStart is whether the pod, once on a node, would also get an address.
+func (j *judgement) wouldStart(_ *cluster.Node, verdict fit.Verdict) bool { return verdict.Fits() }
+
+// nodeGroups is how the pod would fare on a new node of each group.
+func (j *judgement) nodeGroups() []NodeGroup { return []NodeGroup{} }
+
+// unknownScheduler reports whether the pod names a scheduler whose configuration was not read.
+func (j *judgement) unknownScheduler() bool {
+	return j.pod.Shape.Scheduler() != corev1.DefaultSchedulerName && fit.ProfileOf(j.model, j.pod).Scheduler == ""
+}
+
+// whyApproximate is "" where the scores are the scheduler's own.
+func (j *judgement) whyApproximate() string {
+	switch {
+	case !j.model.Version.Has(release.CurrentScoreWeights):
+		return "schedulers before 1.23 weigh them differently"
+	case j.unknownScheduler():
+		return "they are kube-scheduler's defaults"
+	case !j.model.Whole(snapshot.Pods):
+		return "not every pod was read"
+	}
+	return ""
+}
+
+// ranks groups the places of fitting nodes that every plugin scores alike, the best first.
+func (j *judgement) ranks() [][]int {
+	places := make([]int, len(j.miss.Fitting))
+	for i := range places {
+		places[i] = i
+	}
+	slices.SortStableFunc(places, func(a, b int) int { return cmp.Compare(j.scores.Total[b], j.scores.Total[a]) })
+	return cluster.GroupBy(places, func(place int) string { return fmt.Sprint(j.scoresAt(place)) })
+}
+
+func (j *judgement) scoresAt(place int) map[string]int64 {
+	scores := make(map[string]int64, len(j.scores.Plugins))
+	for _, plugin := range j.scores.Plugins {
+		scores[plugin.Plugin] = plugin.Scores[place]
+	}
+	return scores
+}
+
+func (j *judgement) namesAt(places []int) []string {
+	names := make([]string, len(places))
+	for i, place := range places {
+		names[i] = j.miss.Fitting[place].Name
+	}
+	return names
+}

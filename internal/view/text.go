@@ -1,0 +1,193 @@
+package view
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/nodefit/kubectl-nodefit/internal/blocker"
+	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
+	"github.com/nodefit/kubectl-nodefit/internal/term"
+)
+
+// Print writes the explanation for a person. Its length does not grow with the cluster.
+func (e *Explanation) Print(p *term.Page) {
+	for _, j := range e.pods {
+		j.printVerdict(p)
+		p.Blank()
+		j.printAsks(p)
+		p.Blank()
+		j.printFitting(p)
+		p.Blank()
+		j.printMisses(p)
+		p.Blank()
+		j.printCaveats(p)
+		p.Blank()
+	}
+	p.Prose(0, term.Faint, sourceLine(e.source))
+}
+
+func sourceLine(source snapshot.Source) string {
+	line := "Read from " + source.Name
+	if !source.CapturedAt.IsZero() && !source.Undated {
+		line += " at " + source.CapturedAt.UTC().Format("2006-01-02 15:04 UTC")
+	}
+	if source.Version != "" {
+		line += ", " + source.Version
+	}
+	return line
+}
+
+func (j *judgement) printVerdict(p *term.Page) {
+	label, tone := "FITS", term.Good
+	switch {
+	case j.refusal != "":
+		label, tone = "REFUSED", term.Bad
+	case j.placed():
+		label = "PLACED"
+	case j.preemption != nil:
+		label, tone = "PREEMPTS", term.Caution
+	case len(j.miss.Fitting) == 0:
+		label, tone = "NO FIT", term.Bad
+	case len(j.judge.Unchecked()) > 0:
+		label, tone = "MAY FIT", term.Caution
+	}
+	p.Labelled(label+"  ", tone, len(label)+2, j.verdict())
+}
+
+func (j *judgement) placed() bool { return j.pod.NodeName != "" && !j.pod.Finished() }
+
+func (j *judgement) verdict() string {
+	name, fitting := j.name(), len(j.miss.Fitting)
+	nodes := term.Count(len(j.judge.Candidates()), "node")
+	switch {
+	case j.refusal != "":
+		return fmt.Sprintf("The API server would not create a pod of %s: %s.", name, j.refusal)
+	case j.placed():
+		return fmt.Sprintf("%s is on %s. %s", name, j.pod.NodeName, j.today())
+	case j.preemption != nil:
+		return fmt.Sprintf("%s fits only by evicting %s from %s.", name, term.Count(len(j.preemption.Victims), "pod"), j.preemption.Node.Name)
+	case j.pod.Pin != "":
+		return fmt.Sprintf("%s is tied to %s, %s.", name, j.pod.Pin, j.onOwnNode())
+	case len(j.miss.Sets) == 0 && fitting == 0:
+		return name + " has nowhere to go: the cluster has no nodes."
+	case fitting == 0:
+		return fmt.Sprintf("%s fits 0 of %s. Nearest miss: %s.", name, nodes, blocker.Labels(j.miss.Nearest().Blockers))
+	case j.onEveryNode():
+		return fmt.Sprintf("%s fits %d of %s.", name, fitting, nodes)
+	}
+	return fmt.Sprintf("%s fits %d of %s, and would go to %s.", name, fitting, nodes, j.destination())
+}
+
+func (j *judgement) onOwnNode() string {
+	switch {
+	case len(j.miss.Fitting) > 0:
+		return "and fits there"
+	case len(j.miss.Sets) == 0:
+		return "which is not among the nodes"
+	}
+	return "and is blocked there: " + blocker.Labels(j.miss.Nearest().Blockers)
+}
+
+// winners are the nodes among which the scheduler would choose. It tries a
+// pod's nominated node first, and if that fits, it scores nothing.
+func (j *judgement) winners() []string {
+	for _, node := range j.miss.Fitting {
+		if node.Name == j.pod.NominatedNode && j.pod.NodeName == "" {
+			return []string{node.Name}
+		}
+	}
+	return j.namesAt(j.scores.Best())
+}
+
+func (j *judgement) destination() string {
+	winners := j.winners()
+	if len(winners) == 1 {
+		return winners[0]
+	}
+	return fmt.Sprintf("one of %d that tie", len(winners))
+}
+
+// today says where a pod that has a node would go if it were scheduled again.
+func (j *judgement) today() string {
+	winners := j.winners()
+	for _, name := range winners {
+		switch {
+		case name != j.pod.NodeName:
+		case len(winners) == 1:
+			return "Today it would go there again."
+		default:
+			return fmt.Sprintf("Today that node would tie with %s.", term.Count(len(winners)-1, "other"))
+		}
+	}
+	if len(winners) == 0 {
+		return "Today it would fit no node."
+	}
+	return "Today it would go to " + j.destination() + "."
+}
+
+func (j *judgement) printCaveats(p *term.Page) {
+	field(p, "Preemption", j.preemptionText())
+	if gates := j.pod.Shape.Gates; len(gates) > 0 {
+		field(p, "Gated", "No scheduler looks at it until its gates are lifted: "+strings.Join(gates, ", ")+".")
+	}
+	if j.unknownScheduler() {
+		field(p, "Scheduler", "It names "+j.pod.Shape.Scheduler()+", whose rules may differ from the defaults used here.")
+	}
+	if refusal := j.pod.Refusal; refusal != nil && refusal.Message != "" && len(j.miss.Fitting) > 0 && len(j.pod.Shape.Gates) == 0 {
+		field(p, "Disagrees", "The scheduler last said "+term.Quoted(refusal.Message))
+	}
+	fields(p, "Unchecked", j.uncheckedTexts())
+}
+
+func (j *judgement) preemptionText() string {
+	if j.preemption == nil {
+		if j.noPreemption == "" || len(j.miss.Sets) == 0 {
+			return ""
+		}
+		return "Would not make room: " + j.noPreemption + "."
+	}
+	victims := each(j.preemption.Victims, func(pod *snapshot.Pod) string {
+		if pod.Deleting {
+			return pod.Key() + " (already terminating)"
+		}
+		return fmt.Sprintf("%s (priority %d)", pod.Key(), pod.Shape.Priority)
+	})
+	text := fmt.Sprintf("Would make room on %s by evicting %s.", j.preemption.Node.Name, term.List(victims, 6))
+	if j.preemption.Breaches > 0 {
+		text += " That breaks a disruption budget, which does not stop the scheduler."
+	}
+	return text
+}
+
+func (j *judgement) uncheckedTexts() []string {
+	var texts, forGaps []string
+	for _, plugin := range j.judge.Unchecked() {
+		if plugin == blocker.Device.Plugin() {
+			texts = append(texts, plugin+": only the scheduler can tell whether devices can be allocated.")
+		} else {
+			forGaps = append(forGaps, plugin)
+		}
+	}
+	if forGaps != nil {
+		texts = append(texts, term.List(forGaps, len(forGaps))+": "+j.missingInputs()+".")
+	}
+	if cover := j.model.Coverage[snapshot.Nodes]; cover.Gap() {
+		texts = append(texts, "Some nodes: "+cover.Reason+".")
+	}
+	return texts
+}
+
+var filterInputs = []snapshot.Input{snapshot.Pods, snapshot.Namespaces, snapshot.Claims, snapshot.Volumes, snapshot.StorageClasses, snapshot.CSINodes}
+
+func (j *judgement) missingInputs() string {
+	var missing []string
+	for _, input := range filterInputs {
+		if cover := j.model.Coverage[input]; cover.Gap() {
+			missing = append(missing, fmt.Sprintf("%s (%s)", input, cover.Reason))
+		}
+	}
+	if missing == nil {
+		return "the source does not show all that is needed"
+	}
+	return "could not read all " + term.List(missing, len(missing))
+}
