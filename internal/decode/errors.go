@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"unicode"
 )
 
 // Error says in one line why an input could not be read, and what to do.
@@ -16,7 +17,7 @@ type Error struct {
 	Line  int
 	Cause string
 	Next  string
-	// Err is ErrTruncated or ErrNoObjects where one of them applies.
+	// Err is ErrTruncated, ErrNoObjects or the reader's own error, where one applies.
 	Err error
 }
 
@@ -31,7 +32,12 @@ func (e *Error) Error() string {
 	if e.Line > 0 {
 		place += fmt.Sprintf(", line %d", e.Line)
 	}
-	return strings.Join(strings.Fields(fmt.Sprintf("%s: %s; %s", place, e.Cause, e.Next)), " ")
+	return strings.Map(func(r rune) rune { // names come from the input, and this goes to a terminal
+		if !unicode.IsGraphic(r) {
+			return ' '
+		}
+		return r
+	}, fmt.Sprintf("%s: %s; %s", place, e.Cause, e.Next))
 }
 
 func (e *Error) Unwrap() error { return e.Err }

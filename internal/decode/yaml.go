@@ -23,9 +23,10 @@ type yamlCutter struct {
 
 type yamlDocument struct {
 	// head is the document without the items that were cut from it.
-	head               []byte
-	headLine           int
-	size               int
+	head     []byte
+	headLine int
+	size     int
+	// cutLines were cut out after line cutAfter of the head.
 	cutLines, cutAfter int
 
 	state yamlState
@@ -45,9 +46,9 @@ const (
 	inItems
 )
 
-// Anchors are written by hand. Further into a document, what looks like one
-// is text in a script, and no reason to hold all that follows.
-const anchorsWithin = 256 << 10
+// Anchors are written by hand, in small files. In a larger one, what looks
+// like an anchor is text in a script, and no reason to hold all that follows.
+const anchorsWithin = 1 << 20
 
 var (
 	itemsKey  = regexp.MustCompile(`^items:\s*(\s#.*\s*)?$`)
@@ -88,9 +89,7 @@ func (c *yamlCutter) take(line []byte) error {
 		return err
 	}
 	c.size += len(line)
-	if c.size < anchorsWithin && bytes.IndexByte(line, '&') >= 0 && anchor.Match(line) {
-		c.whole = true
-	}
+	c.whole = c.size < anchorsWithin && (c.whole || bytes.IndexByte(line, '&') >= 0 && anchor.Match(line))
 	indent := indentOf(line)
 	blank := indent == len(line) || line[indent] == '#'
 	dash := opensWith(line[indent:], "-")
@@ -168,7 +167,7 @@ func (c *yamlCutter) endDocument() error {
 		})
 	}
 	stated := typeOf(head)
-	if stated.APIVersion != "" && strings.HasPrefix("List", stated.Kind) && stated.Kind != "List" {
+	if stated.APIVersion != "" && stated.Kind == "" || stated.APIVersion == "v1" && !isList(stated) {
 		return truncated(c.line, `the list lacks the "kind: List" that follows its items`)
 	}
 	return c.items.end(stated)
@@ -199,7 +198,12 @@ func yamlFault(err error, lineInFile func(within int) int) error {
 	return malformed(line, "malformed YAML: "+cause)
 }
 
-func yamlToJSON(text []byte) ([]byte, error) { return yaml.YAMLToJSON(text) }
+func yamlToJSON(text []byte) ([]byte, error) {
+	if data, ok := blockToJSON(text); ok {
+		return data, nil
+	}
+	return yaml.YAMLToJSON(text)
+}
 
 // opensWith reports whether a line starts with an indicator that stands alone.
 func opensWith(line []byte, indicator string) bool {

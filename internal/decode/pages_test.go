@@ -1,0 +1,88 @@
+package decode
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"reflect"
+	"strings"
+	"testing"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
+)
+
+// This fails when the builder starts to read a field that is listed as unread.
+func TestPassingOverUnreadFieldsChangesNothing(t *testing.T) {
+	plain, component := samplePod(t), samplePod(t)
+	component.Spec.Containers[0].Name = "aws-node"
+	component.Spec.Containers[0].Env = []corev1.EnvVar{{Name: "MAX_ENI", Value: "2"}}
+	daemonSet := &appsv1.DaemonSet{ObjectMeta: plain.ObjectMeta, Spec: appsv1.DaemonSetSpec{Template: corev1.PodTemplateSpec{Spec: component.Spec}}}
+	type marshaler interface {
+		metav1.Object
+		Marshal() ([]byte, error)
+	}
+	for object, input := range map[marshaler]snapshot.Input{plain: snapshot.Pods, component: snapshot.Pods, daemonSet: snapshot.DaemonSets} {
+		whole, fromJSON, fromProtobuf := snapshot.NewBuilder(), snapshot.NewBuilder(), snapshot.NewBuilder()
+		must(0, JSONObject(fromJSON, input.Kind(), must(json.Marshal(object))))
+		must(0, addProtobuf(fromProtobuf, input.Kind(), must(object.Marshal())))
+		whole.Add(input.Kind(), object)
+		want := whole.Finish(snapshot.Source{})
+		for name, b := range map[string]*snapshot.Builder{"JSON": fromJSON, "protobuf": fromProtobuf} {
+			if got := b.Finish(snapshot.Source{}); !reflect.DeepEqual(got, want) {
+				t.Errorf("%s as %s: got %+v\nwant %+v", input, name, got, want)
+			}
+		}
+	}
+}
+
+func TestPruningDropsTheBulk(t *testing.T) {
+	pod := samplePod(t)
+	var pruned corev1.Pod
+	must(0, pruned.Unmarshal(must(pruningOf(reflect.TypeOf(pod)).apply(nil, must(pod.Marshal())))))
+	if c := pruned.Spec.Containers[0]; c.Env != nil || c.LivenessProbe != nil || c.Image == "" {
+		t.Errorf("got %+v", c)
+	}
+}
+
+func TestOnlyTheAPIsOwnTypesReadProtobuf(t *testing.T) {
+	for _, kind := range snapshot.Kinds {
+		own := strings.HasPrefix(reflect.TypeOf(kind.New()).Elem().PkgPath(), "k8s.io/api/")
+		if ReadsProtobuf(kind) != own {
+			t.Errorf("%s: got %t", kind.Input, !own)
+		}
+	}
+}
+
+func TestAPageCutAnywhereIsAnError(t *testing.T) {
+	list := corev1.PodList{TypeMeta: metav1.TypeMeta{Kind: "PodList"}, ListMeta: metav1.ListMeta{Continue: "next"}}
+	list.Items = []corev1.Pod{{ObjectMeta: metav1.ObjectMeta{Name: "a"}}, {ObjectMeta: metav1.ObjectMeta{Name: "b"}}}
+	pages := NewPages(t.Context(), snapshot.NewBuilder(), snapshot.Pods.Kind())
+	defer pages.Close()
+	check := func(read func(io.Reader) (Page, error), data []byte) {
+		if page, err := read(bytes.NewReader(data)); err != nil || page != (Page{Items: 2, Continue: "next"}) {
+			t.Errorf("got %+v, %v", page, err)
+		}
+		for end := range len(data) {
+			if _, err := read(bytes.NewReader(data[:end])); !errors.Is(err, io.ErrUnexpectedEOF) {
+				t.Errorf("%q gave %v", data[:end], err)
+			}
+		}
+	}
+	check(pages.JSON, must(json.Marshal(list)))
+	check(pages.Protobuf, bytes.TrimSuffix(envelope(must(list.Marshal())), []byte("\x1a\x00\x22\x00"))) // two empty fields follow the list
+}
+
+func FuzzProtobufPage(f *testing.F) {
+	list := corev1.PodList{Items: []corev1.Pod{*samplePod(f)}}
+	f.Add(envelope(must(list.Marshal())))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		pages := NewPages(t.Context(), snapshot.NewBuilder(), snapshot.Pods.Kind())
+		_, _ = pages.Protobuf(bytes.NewReader(data))
+		_ = pages.Close()
+	})
+}
