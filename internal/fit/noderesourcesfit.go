@@ -75,7 +75,7 @@ func (j *Judge) scoredResources(configured []schedulerv1.ResourceSpec) []schedul
 }
 
 func (j *Judge) scoreResources(nodes []*cluster.Node) []int64 {
-	resources, asked := j.scoredResources(j.profile.FitResources), j.Pod.Shape.Scoring
+	resources, asked := j.scoredResources(j.profile.FitResources), incomingScoring(j.Pod.Shape)
 	byCurve := j.profile.Strategy == string(schedulerv1.RequestedToCapacityRatio)
 	scores := make([]int64, len(nodes))
 	for i, node := range nodes {
@@ -97,6 +97,19 @@ func (j *Judge) scoreResources(nodes []*cluster.Node) []int64 {
 		scores[i] = sum / max(weights, 1)
 	}
 	return scores
+}
+
+// incomingScoring differs from what the pod will count for once it is bound:
+// here, only a pod-level request for the same resource spares a container its stand-in.
+func incomingScoring(shape *snapshot.Shape) snapshot.Resources {
+	if len(shape.PodRequests) == 0 {
+		return shape.Scoring
+	}
+	asked := (&snapshot.Shape{Containers: shape.Containers, Overhead: shape.Overhead}).Sum().Scoring
+	for name := range shape.PodRequests {
+		asked = asked.With(string(name), shape.Requests.Get(string(name)))
+	}
+	return asked
 }
 
 func (j *Judge) allocationScore(requested, capacity int64) int64 {

@@ -134,7 +134,7 @@ func (b *volumeBinding) freeVolumes(claim *snapshot.Claim) []*snapshot.Volume {
 func (b *volumeBinding) filter(node *cluster.Node, v *Verdict) {
 	v.Blockers = append(v.Blockers, b.unusable...)
 	for _, claim := range b.bound {
-		if !MatchesSelector(claim.volume.Nodes, node) {
+		if !reaches(claim.volume, node) {
 			v.block(blocker.Blocker{Kind: blocker.VolumeElsewhere, Name: claim.Name, Detail: claim.where})
 		}
 	}
@@ -147,12 +147,19 @@ func (b *volumeBinding) filter(node *cluster.Node, v *Verdict) {
 	}
 }
 
+// reaches goes by labels alone: the scheduler ignores a volume's matchFields.
+func reaches(volume *snapshot.Volume, node *cluster.Node) bool {
+	return volume.Nodes == nil || slices.ContainsFunc(volume.Nodes.NodeSelectorTerms, func(t corev1.NodeSelectorTerm) bool {
+		return len(t.MatchExpressions)+len(t.MatchFields) > 0 && unmet(t.MatchExpressions, node) == 0
+	})
+}
+
 // match gives each late claim a free volume on the node, or nil.
 func (b *volumeBinding) match(node *cluster.Node) []*snapshot.Volume {
 	chosen := make([]*snapshot.Volume, len(b.late))
 	for i, claim := range b.late {
 		for _, volume := range claim.free {
-			if claim.SelectedNode == "" && !slices.Contains(chosen, volume) && MatchesSelector(volume.Nodes, node) {
+			if claim.SelectedNode == "" && !slices.Contains(chosen, volume) && reaches(volume, node) {
 				chosen[i] = volume
 				break
 			}
