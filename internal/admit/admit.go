@@ -3,12 +3,14 @@ package admit
 
 import (
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/nodefit/kubectl-nodefit/internal/blocker"
 	"github.com/nodefit/kubectl-nodefit/internal/cluster"
+	"github.com/nodefit/kubectl-nodefit/internal/release"
 	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
 )
 
@@ -17,8 +19,13 @@ import (
 func Shape(c *cluster.Cluster, namespace string, template *snapshot.Shape, labels map[string]string) *snapshot.Shape {
 	s := template.Clone()
 	for i := range s.Containers {
+		s.Containers[i].Requests = withDefaults(s.Containers[i].Requests, s.Containers[i].Limits)
+	}
+	if !c.Version.Has(release.PodRequestsDefaultLast) {
+		defaultPodRequests(s)
+	}
+	for i := range s.Containers {
 		container := &s.Containers[i]
-		container.Requests = withDefaults(container.Requests, container.Limits)
 		for _, item := range limitItems(c, namespace, corev1.LimitTypeContainer) {
 			container.Limits = withDefaults(container.Limits, item.Default, item.Max)
 			container.Requests = withDefaults(container.Requests, item.DefaultRequest, item.Default, item.Max, item.Min)
@@ -39,7 +46,21 @@ func Shape(c *cluster.Cluster, namespace string, template *snapshot.Shape, label
 		}
 	}
 	MergeLabelKeys(s, labels)
-	return s.Sum()
+	s.Sum()
+	// EKS and GKE turn on the ExtendedResourceToleration admission plugin.
+	if strings.Contains(c.Source.Version, "-eks-") || strings.Contains(c.Source.Version, "-gke.") {
+		tolerateOwnResources(s)
+	}
+	return s
+}
+
+func tolerateOwnResources(s *snapshot.Shape) {
+	for _, name := range s.Requests.Names() {
+		toleration := corev1.Toleration{Key: name, Operator: corev1.TolerationOpExists, Effect: corev1.TaintEffectNoSchedule}
+		if strings.Contains(name, "/") && !strings.Contains(name, corev1.ResourceDefaultNamespacePrefix) && !slices.Contains(s.Tolerations, toleration) {
+			s.Tolerations = append(s.Tolerations, toleration)
+		}
+	}
 }
 
 // withDefaults fills in missing entries from the first fallback that has them.

@@ -20,8 +20,11 @@ func limitItems(c *cluster.Cluster, namespace string, kind corev1.LimitType) []c
 	return items
 }
 
-// Refusal says why validation or a LimitRange would refuse a pod, or is "".
+// Refusal says why validation, a missing class or a LimitRange would refuse a pod, or is "".
 func Refusal(c *cluster.Cluster, namespace string, s *snapshot.Shape) string {
+	if why := missingClass(c, s); why != "" {
+		return why
+	}
 	for _, container := range s.Containers {
 		requests, limits := snapshot.ResourcesOf(container.Requests), snapshot.ResourcesOf(container.Limits)
 		for _, name := range limits.Names() {
@@ -39,6 +42,17 @@ func Refusal(c *cluster.Cluster, namespace string, s *snapshot.Shape) string {
 		if why := outOfRange(item, s.Requests, s.Limits); why != "" {
 			return "the pod " + why
 		}
+	}
+	return ""
+}
+
+func missingClass(c *cluster.Cluster, s *snapshot.Shape) string {
+	_, builtIn := systemPriorities[s.PriorityClass]
+	switch {
+	case s.PriorityClass != "" && !builtIn && c.Whole(snapshot.PriorityClasses) && snapshot.Find(c.PriorityClasses, "", s.PriorityClass) == nil:
+		return "there is no PriorityClass " + s.PriorityClass
+	case s.RuntimeClass != "" && c.Whole(snapshot.RuntimeClasses) && snapshot.Find(c.RuntimeClasses, "", s.RuntimeClass) == nil:
+		return "there is no RuntimeClass " + s.RuntimeClass
 	}
 	return ""
 }

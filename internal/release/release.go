@@ -83,6 +83,7 @@ var (
 	SidecarHostPorts          = Behaviour{1, 33, 2}
 	BalanceScoresTheChange    = Behaviour{1, 36, 0}
 	DeviceBackedResources     = Behaviour{1, 36, 0}
+	PodRequestsDefaultLast    = Behaviour{1, 37, 0}
 )
 
 // Cluster Autoscaler.
