@@ -2,7 +2,6 @@ package view
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/nodefit/kubectl-nodefit/internal/blocker"
 	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
@@ -123,71 +122,4 @@ func (j *judgement) today() string {
 		return "Today it would fit no node."
 	}
 	return "Today it would go to " + j.destination() + "."
-}
-
-func (j *judgement) printCaveats(p *term.Page) {
-	field(p, "Preemption", j.preemptionText())
-	if gates := j.pod.Shape.Gates; len(gates) > 0 {
-		field(p, "Gated", "No scheduler looks at it until its gates are lifted: "+strings.Join(gates, ", ")+".")
-	}
-	if j.unknownScheduler() {
-		field(p, "Scheduler", "It names "+j.pod.Shape.Scheduler()+", whose rules may differ from the defaults used here.")
-	}
-	if refusal := j.pod.Refusal; refusal != nil && refusal.Message != "" && len(j.miss.Fitting) > 0 && len(j.pod.Shape.Gates) == 0 {
-		field(p, "Disagrees", "The scheduler last said "+term.Quoted(refusal.Message))
-	}
-	fields(p, "Unchecked", j.uncheckedTexts())
-}
-
-func (j *judgement) preemptionText() string {
-	if j.preemption == nil {
-		if j.noPreemption == "" || len(j.miss.Sets) == 0 {
-			return ""
-		}
-		return "Would not make room: " + j.noPreemption + "."
-	}
-	victims := each(j.preemption.Victims, func(pod *snapshot.Pod) string {
-		if pod.Deleting {
-			return pod.Key() + " (already terminating)"
-		}
-		return fmt.Sprintf("%s (priority %d)", pod.Key(), pod.Shape.Priority)
-	})
-	text := fmt.Sprintf("Would make room on %s by evicting %s.", j.preemption.Node.Name, term.List(victims, 6))
-	if j.preemption.Breaches > 0 {
-		text += " That breaks a disruption budget, which does not stop the scheduler."
-	}
-	return text
-}
-
-func (j *judgement) uncheckedTexts() []string {
-	var texts, forGaps []string
-	for _, plugin := range j.judge.Unchecked() {
-		if plugin == blocker.Device.Plugin() {
-			texts = append(texts, plugin+": only the scheduler can tell whether devices can be allocated.")
-		} else {
-			forGaps = append(forGaps, plugin)
-		}
-	}
-	if forGaps != nil {
-		texts = append(texts, term.List(forGaps, len(forGaps))+": "+j.missingInputs()+".")
-	}
-	if cover := j.model.Coverage[snapshot.Nodes]; cover.Gap() {
-		texts = append(texts, "Some nodes: "+cover.Reason+".")
-	}
-	return texts
-}
-
-var filterInputs = []snapshot.Input{snapshot.Pods, snapshot.Namespaces, snapshot.Claims, snapshot.Volumes, snapshot.StorageClasses, snapshot.CSINodes}
-
-func (j *judgement) missingInputs() string {
-	var missing []string
-	for _, input := range filterInputs {
-		if cover := j.model.Coverage[input]; cover.Gap() {
-			missing = append(missing, fmt.Sprintf("%s (%s)", input, cover.Reason))
-		}
-	}
-	if missing == nil {
-		return "the source does not show all that is needed"
-	}
-	return "could not read all " + term.List(missing, len(missing))
 }

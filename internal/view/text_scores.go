@@ -69,7 +69,7 @@ func (j *judgement) printRanks(p *term.Page, ranks [][]int) {
 		return append([]string{j.rankName(rank), decimal(j.scores.Total[rank[0]])}, each(telling, func(s fit.PluginScores) string { return decimal(s.Scores[rank[0]]) })...)
 	}))
 	if hidden > 0 {
-		p.Prose(2, term.Faint, fmt.Sprintf("and %s", term.Count(hidden, "more node")))
+		p.Prose(2, term.Faint, "and "+term.Count(hidden, "more node"))
 	}
 }
 
