@@ -52,8 +52,6 @@ func restConfig(flags *genericclioptions.ConfigFlags) (*rest.Config, string, err
 	return config, name, nil
 }
 
-// inClusterConfig applies the flags itself: given any of them, cli-runtime
-// forgets the pod's service account.
 func inClusterConfig(flags *genericclioptions.ConfigFlags) (*rest.Config, error) {
 	config, err := rest.InClusterConfig()
 	if errors.Is(err, rest.ErrNotInCluster) {
@@ -62,6 +60,13 @@ func inClusterConfig(flags *genericclioptions.ConfigFlags) (*rest.Config, error)
 	if err != nil {
 		return nil, fmt.Errorf("no kubeconfig, and no service account token: %w: set KUBECONFIG or automountServiceAccountToken", err)
 	}
+	return withFlags(config, flags)
+}
+
+// withFlags does for a pod's service account what cli-runtime does for a
+// kubeconfig: given a flag such as --request-timeout, it forgets the account.
+func withFlags(config *rest.Config, flags *genericclioptions.ConfigFlags) (*rest.Config, error) {
+	var err error
 	if config.Timeout, err = clientcmd.ParseTimeout(*flags.Timeout); err != nil {
 		return nil, fmt.Errorf("--request-timeout: %w", err)
 	}
