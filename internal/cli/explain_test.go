@@ -193,3 +193,10 @@ func TestExplainRefusesBadInput(t *testing.T) {
 		nodefit(t, "", append([]string{"explain"}, args...)...).failsWith(want)
 	}
 }
+
+func TestExplainDoesNotLetFitsHideOtherTrouble(t *testing.T) {
+	owned := objectOf("v1", "Pod", "new-0, ownerReferences: [{apiVersion: apps/v1, kind: StatefulSet, name: new, controller: true}]", "spec: {nodeName: n0, "+asksFor("1")+"}")
+	quota := objectOf("v1", "ResourceQuota", "team", "spec: {hard: {cpu: 1500m}}\nstatus: {used: {cpu: 1000m}}")
+	dump := yamlFile(t, plainNode("n0"), workloadManifest("StatefulSet", asksFor("1")), owned, quota)
+	nodefit(t, "", "explain", "sts/new", "--from", dump).says("OVER QUOTA default/new fits 1 of 1 node, but a quota", "1 of its pods is placed but not started")
+}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/nodefit/kubectl-nodefit/internal/blocker"
+	"github.com/nodefit/kubectl-nodefit/internal/cluster"
 	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
 	"github.com/nodefit/kubectl-nodefit/internal/term"
 )
@@ -12,6 +13,7 @@ import (
 func (e *Explanation) Print(p *term.Page) {
 	for _, j := range e.pods {
 		j.printVerdict(p)
+		j.printNotStarted(p)
 		p.Blank()
 		j.printAsks(p)
 		p.Blank()
@@ -47,10 +49,19 @@ func (j *judgement) printVerdict(p *term.Page) {
 		label, tone = "PREEMPTS", term.Caution
 	case len(j.miss.Fitting) == 0:
 		label, tone = "NO FIT", term.Bad
+	case len(j.quotaTexts()) > 0:
+		label, tone = "OVER QUOTA", term.Caution
 	case len(j.judge.Unchecked()) > 0:
 		label, tone = "MAY FIT", term.Caution
 	}
 	p.Labelled(label+"  ", tone, len(label)+2, j.verdict())
+}
+
+// printNotStarted keeps "fits" from reading as "all is well" for a workload that is stuck after binding.
+func (j *judgement) printNotStarted(p *term.Page) {
+	if n := len(cluster.Where(j.workload.Pods, (*snapshot.Pod).BoundNotStarted)); n > 0 && j.byWorkload {
+		p.Prose(0, term.Caution, fmt.Sprintf("%d of its pods %s placed but not started: diagnose says why.", n, term.Agree(n, "is", "are")))
+	}
 }
 
 func (j *judgement) placed() bool { return j.pod.NodeName != "" && !j.pod.Finished() }
@@ -65,6 +76,8 @@ func (j *judgement) verdict() string {
 		return fmt.Sprintf("%s is on %s. %s", name, j.pod.NodeName, j.today())
 	case j.preemption != nil:
 		return fmt.Sprintf("%s fits only by evicting %s from %s.", name, term.Count(len(j.preemption.Victims), "pod"), j.preemption.Node.Name)
+	case fitting > 0 && len(j.quotaTexts()) > 0:
+		return fmt.Sprintf("%s fits %d of %s, but a quota would refuse it now.", name, fitting, nodes)
 	case j.pod.Pin != "":
 		return fmt.Sprintf("%s is tied to %s, %s.", name, j.pod.Pin, j.onOwnNode())
 	case len(j.miss.Sets) == 0 && fitting == 0:
