@@ -43,7 +43,9 @@ It reads a live cluster or a dump of one, and never changes anything.`,
 	})
 	e.addFlags(root.PersistentFlags())
 	root.AddCommand(
+		newDiagnoseCommand(e),
 		newExplainCommand(e),
+		newRulesCommand(e),
 		newVersionCommand(e),
 		newOptionsCommand(e),
 	)

@@ -187,3 +187,16 @@ func ClassOf(pod *snapshot.Pod) ClassKey {
 	return ClassKey{pod.Shape, strings.Join(slices.Concat(
 		[]string{pod.Namespace, pod.Pin, pod.NominatedNode, snapshot.MapKey(pod.Labels)}, pod.Claims, pod.DeviceClaims), "\x01")}
 }
+
+// hashLetters are those of a generated suffix, which has no vowels.
+const hashLetters = "bcdfghjklmnpqrstvwxz2456789"
+
+// GuessOwner names the top owner of a controller that is known only by its name.
+func GuessOwner(controller snapshot.Ref) snapshot.Ref {
+	controller.APIVersion = snapshot.WorkloadAPIVersion(controller.Kind)
+	pod := &snapshot.Pod{Owner: &controller}
+	if _, suffix := cutLast(controller.Name); len(suffix) >= 6 && strings.Trim(suffix, hashLetters) == "" {
+		pod.Labels = map[string]string{"pod-template-hash": suffix}
+	}
+	return guessTopOwner(pod)
+}

@@ -108,7 +108,7 @@ func (s *Set) Slip() bool {
 }
 
 type distance struct {
-	mismatches, slips int
+	mismatches, selectors, slips int
 	// reserved is 1 for a pool that the pod does not tolerate, 2 for nodes that it never should.
 	reserved                  int
 	tooSmall, blockers, state int
@@ -123,6 +123,9 @@ func (s *Set) distance() distance {
 			continue
 		case b.Mismatch():
 			d.mismatches++
+			if b.Kind == blocker.Selector {
+				d.selectors++
+			}
 			if len(s.Nodes) > 0 && NearLabel(b, s.Nodes[0]) != "" {
 				d.slips++
 			}
@@ -148,6 +151,7 @@ func Nearer(a, b *Set) int {
 	notOnlySpread := func(s *Set) int { return min(len(s.Blockers)-len(s.Of(blocker.Spread)), 1) }
 	return cmp.Or(
 		cmp.Compare(min(x.mismatches, 1), min(y.mismatches, 1)),
+		cmp.Compare(min(x.selectors, 1), min(y.selectors, 1)),
 		cmp.Compare(min(x.mismatches-x.slips, 1), min(y.mismatches-y.slips, 1)),
 		cmp.Compare(x.reserved/2, y.reserved/2),
 		cmp.Compare(x.mismatches, y.mismatches),

@@ -199,3 +199,6 @@ func deviceClaimsOf(pod *corev1.Pod) []string {
 	}
 	return claims
 }
+
+// Unnamed is the name of an object that a text speaks of without naming it.
+const Unnamed = "(unnamed)"

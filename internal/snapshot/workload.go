@@ -194,3 +194,17 @@ func (b *Builder) job(in *batchv1.Job) *Workload {
 func (b *Builder) cronJob(in *batchv1.CronJob) *Workload {
 	return b.workload("CronJob", &in.ObjectMeta, nil, &in.Spec.JobTemplate.Spec.Template, new(int32))
 }
+
+// Allowance is how many pods a Deployment's rollout may add, and how many it may take away.
+func (r Rollout) Allowance(replicas int) (surge, unavailable int) {
+	if r.Strategy == string(appsv1.RecreateDeploymentStrategyType) {
+		return 0, replicas
+	}
+	quarter := intstr.FromString("25%")
+	surge, _ = intstr.GetScaledValueFromIntOrPercent(intstr.ValueOrDefault(r.MaxSurge, quarter), replicas, true)
+	unavailable, _ = intstr.GetScaledValueFromIntOrPercent(intstr.ValueOrDefault(r.MaxUnavailable, quarter), replicas, false)
+	if surge == 0 && unavailable == 0 {
+		unavailable = 1
+	}
+	return surge, unavailable
+}

@@ -96,6 +96,43 @@ func (p *Page) Verbatim(indent int, text string) {
 	}
 }
 
+// Command prints a shell command. A long one is continued with backslashes
+// before its flags, so that it still runs as copied and no word is split.
+func (p *Page) Command(indent int, command string) {
+	room := p.Width - indent - len(` \`)
+	text, width := "", 0
+	for i, part := range splitAtFlags(Clean(command)) {
+		switch {
+		case i == 0:
+		case width+1+len(part) > room:
+			text, width = text+" \\\n  ", 2
+		default:
+			text, width = text+" ", width+1
+		}
+		text, width = text+part, width+len(part)
+	}
+	p.Verbatim(indent, text)
+}
+
+// splitAtFlags cuts at the spaces outside quotes that come before a dash.
+func splitAtFlags(command string) []string {
+	var parts []string
+	start, quote := 0, byte(0)
+	for i := 0; i < len(command); i++ {
+		switch c := command[i]; {
+		case c == '\\' && quote != '\'':
+			i++
+		case quote == 0 && (c == '\'' || c == '"'):
+			quote = c
+		case c == quote:
+			quote = 0
+		case quote == 0 && strings.HasPrefix(command[i:], " -"):
+			parts, start = append(parts, command[start:i]), i+1
+		}
+	}
+	return append(parts, command[start:])
+}
+
 func (p *Page) proseWidth() int { return min(p.Width, 100) }
 
 func (p *Page) line(text string) {

@@ -1,0 +1,204 @@
+package change
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/nodefit/kubectl-nodefit/internal/admit"
+	"github.com/nodefit/kubectl-nodefit/internal/cluster"
+	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
+)
+
+// Scale sets a workload's replicas.
+type Scale struct {
+	Workload *cluster.Workload
+	Replicas int
+}
+
+// Apply records the new size.
+func (c Scale) Apply(p *Plan) { p.intent(c.Workload).Replicas = &c.Replicas }
+
+// Print prints kubectl scale.
+func (c Scale) Print(s *Script) {
+	s.kubectl(c.Workload.Ref.Namespace, "scale", c.Workload.Target(), "--replicas="+strconv.Itoa(c.Replicas))
+	s.warnOfManager(c.Workload)
+}
+
+// Restart replaces a workload's pods through a rollout.
+type Restart struct{ Workload *cluster.Workload }
+
+// Apply records the restart.
+func (c Restart) Apply(p *Plan) { p.intent(c.Workload).Restart = true }
+
+// Print records the restart, which a patch would make needless.
+func (c Restart) Print(s *Script) { s.intent(c.Workload).Restart = true }
+
+// Pace sets how a Deployment rolls out.
+type Pace struct {
+	Workload *cluster.Workload
+	Rollout  snapshot.Rollout
+}
+
+// Apply records the strategy.
+func (c Pace) Apply(p *Plan) { p.intent(c.Workload).Rollout = &c.Rollout }
+
+// Print records the strategy for the workload's one patch.
+func (c Pace) Print(s *Script) { s.intent(c.Workload).Rollout = &c.Rollout }
+
+// Manifest creates a workload or replaces its spec.
+type Manifest struct {
+	Workload *cluster.Workload
+	Object   *snapshot.Workload
+	File     string
+}
+
+// Apply records the new spec.
+func (c Manifest) Apply(p *Plan) { p.intent(c.Workload).Object = c.Object }
+
+// Print prints kubectl apply.
+func (c Manifest) Print(s *Script) { s.kubectl(c.Object.Namespace, "apply", "-f", c.File) }
+
+// Delete deletes pods, which their owners then replace.
+type Delete struct{ Pods []*snapshot.Pod }
+
+// Apply records the pods.
+func (c Delete) Apply(p *Plan) { p.Deleted = append(p.Deleted, c.Pods...) }
+
+// Print prints one command for each namespace.
+func (c Delete) Print(s *Script) {
+	for _, pods := range cluster.GroupBy(c.Pods, func(p *snapshot.Pod) string { return p.Namespace }) {
+		s.kubectl(pods[0].Namespace, append([]string{"delete", "pod"}, podNames(pods)...)...)
+	}
+}
+
+// RaiseQuota sets one entry of a ResourceQuota.
+type RaiseQuota struct {
+	Charge admit.Charge
+	Hard   int64
+}
+
+// QuotaKey names a quota's entry.
+func QuotaKey(charge admit.Charge) string { return charge.Quota.Key() + "/" + charge.Entry }
+
+// Apply records the new bound.
+func (c RaiseQuota) Apply(p *Plan) { p.QuotaHard[QuotaKey(c.Charge)] = c.Hard }
+
+// Print prints the patch.
+func (c RaiseQuota) Print(s *Script) {
+	hard := patch{c.Charge.Entry: encode(snapshot.Exact(c.Charge.Resource, c.Hard))}
+	s.kubectl(c.Charge.Quota.Namespace, "patch", "resourcequota/"+c.Charge.Quota.Name, "-p", hard.under("spec", "hard").String())
+}
+
+func podNames(pods []*snapshot.Pod) []string {
+	names := make([]string, len(pods))
+	for i, pod := range pods {
+		names[i] = pod.Name
+	}
+	return names
+}
+
+// InPlace reports whether the edits can be made on the waiting pods themselves,
+// which is the only way for a Job or a bare pod: a pod's tolerations may grow.
+func (i *Intent) InPlace() bool {
+	onlyTolerates := !slices.ContainsFunc(i.Edits, func(e PodEdit) bool { _, ok := e.(Tolerate); return !ok })
+	return i.Object == nil && len(i.Edits) > 0 && onlyTolerates && (i.Workload.Bare() || i.Workload.Batch())
+}
+
+func (s *Script) printIntent(i *Intent) {
+	w := i.Workload
+	spec := patch{}
+	if i.Rollout != nil {
+		spec.nest("strategy", strategyPatch(i.Rollout))
+	}
+	before := templateShape(w)
+	if before == nil {
+		return
+	}
+	edits := specPatch(before, i.Edited(before))
+	if len(edits) > 0 {
+		spec.nest("template", edits.under("spec"))
+	}
+	waiting := cluster.Where(w.Live(), func(p *snapshot.Pod) bool { return p.NodeName == "" })
+
+	switch kind := w.Ref.Kind; {
+	case len(spec) == 0 && i.Restart:
+		s.kubectl(w.Ref.Namespace, "rollout", "restart", w.Target())
+	case len(spec) == 0:
+		return
+	case kind == "CronJob":
+		s.kubectl(w.Ref.Namespace, "patch", w.Target(), "-p", spec.under("spec", "jobTemplate", "spec").String())
+		if !s.patchInPlace(i, waiting) {
+			s.Manual = append(s.Manual, "A Job keeps the template that it began with: once the CronJob is patched, delete the waiting Job and start one anew")
+		}
+	case kind == "Job" || kind == "Pod":
+		if !s.patchInPlace(i, waiting) {
+			s.Manual = append(s.Manual, fmt.Sprintf("A %s's spec cannot be changed: delete %s and create it again with %s", kind, w.Target(), edits))
+		} else if kind == "Job" {
+			s.Caveats = append(s.Caveats, "A Job's template cannot be changed, so any later pod of it needs the same")
+		}
+	case snapshot.WorkloadAPIVersion(kind) == "":
+		s.Manual = append(s.Manual, fmt.Sprintf("In the pod template of %s, set %s", w.Target(), edits))
+	default:
+		s.kubectl(w.Ref.Namespace, "patch", w.Target(), "-p", spec.under("spec").String())
+		s.finishRollout(w, waiting)
+	}
+	s.warnOfManager(w)
+}
+
+// finishRollout adds what it takes for a patched template to reach the waiting pods.
+func (s *Script) finishRollout(w *cluster.Workload, waiting []*snapshot.Pod) {
+	if w.Object != nil && w.Object.Paused && w.Ref.Kind == "Deployment" {
+		s.kubectl(w.Ref.Namespace, "rollout", "resume", w.Target())
+	}
+	if ReplacesByHand(w) {
+		Delete{waiting}.Print(s)
+	}
+}
+
+// ReplacesByHand reports whether a workload leaves a waiting pod be when its template changes.
+func ReplacesByHand(w *cluster.Workload) bool {
+	return w.Ref.Kind != "Deployment" && (w.Ref.Kind != "DaemonSet" || w.Object != nil && w.Object.Strategy == "OnDelete")
+}
+
+func (s *Script) patchInPlace(i *Intent, waiting []*snapshot.Pod) bool {
+	if !i.InPlace() || len(waiting) == 0 {
+		return false
+	}
+	for _, pods := range cluster.GroupBy(waiting, func(p *snapshot.Pod) *snapshot.Shape { return p.Shape }) {
+		edits := specPatch(pods[0].Shape, i.Edited(pods[0].Shape)).under("spec")
+		s.kubectl(pods[0].Namespace, slices.Concat([]string{"patch", "pod"}, podNames(pods), []string{"-p", edits.String()})...)
+	}
+	return true
+}
+
+// templateShape falls back on a pod, less the tolerations that admission gave it.
+func templateShape(w *cluster.Workload) *snapshot.Shape {
+	if template := w.Template(); template != nil {
+		return template.Shape
+	}
+	pod := w.Newest()
+	if pod == nil {
+		return nil
+	}
+	shape := pod.Shape.Clone()
+	shape.Tolerations = slices.DeleteFunc(shape.Tolerations, func(t corev1.Toleration) bool {
+		return strings.HasPrefix(t.Key, "node.kubernetes.io/") && t.TolerationSeconds != nil && *t.TolerationSeconds == 300
+	})
+	return shape
+}
+
+func (s *Script) warnOfManager(w *cluster.Workload) {
+	switch o := w.Object; {
+	case o == nil:
+	case o.Owner != nil:
+		s.Caveats = append(s.Caveats, fmt.Sprintf("The operator of %s %s will revert this: make the change there", o.Owner.Kind, o.Owner.Name))
+	case o.Manager == "Helm":
+		s.Caveats = append(s.Caveats, "Helm manages this workload, and its next upgrade may revert this: put the change in the chart's values too")
+	case o.Manager != "":
+		s.Caveats = append(s.Caveats, fmt.Sprintf("This workload is managed by %s, which will revert this: make the change at its source", o.Manager))
+	}
+}

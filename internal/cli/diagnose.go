@@ -1,0 +1,104 @@
+package cli
+
+import (
+	"context"
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/nodefit/kubectl-nodefit/internal/diagnosis"
+	"github.com/nodefit/kubectl-nodefit/internal/rules"
+	"github.com/nodefit/kubectl-nodefit/internal/target"
+	"github.com/nodefit/kubectl-nodefit/pkg/report"
+)
+
+type diagnoseCommand struct {
+	*env
+	options             diagnosis.Options
+	pods, nodes         selectorFlag
+	minSeverity, failOn severityFlag
+	all                 bool
+	output              *outputFlag
+}
+
+func newDiagnoseCommand(e *env) *cobra.Command {
+	x := &diagnoseCommand{env: e}
+	cmd := &cobra.Command{
+		Use:   "diagnose [TYPE/NAME...]",
+		Short: "Say what is wrong, why, and what fixes it",
+		Long: `Checks the whole cluster, unless narrowed. Narrowing picks what is reported,
+never what is counted, and a finding brings its causes along.
+
+Exits 0 if it ran, 1 if --fail-on was met, 2 if it could not run, and 3 if
+--fail-on was not met but nodes or pods could not be read whole.`,
+		Example: `  # The whole cluster
+  kubectl nodefit diagnose
+
+  # One workload, in full
+  kubectl nodefit diagnose deploy/web -n shop
+
+  # In a script
+  kubectl nodefit diagnose -o json --fail-on critical`,
+		Args: func(_ *cobra.Command, args []string) error { return x.check(args) },
+		RunE: func(cmd *cobra.Command, args []string) error { return x.run(cmd.Context(), args) },
+	}
+	flags := cmd.Flags()
+	flags.VarP(&x.pods, "selector", "l", "Report only on pods with these labels")
+	flags.Var(&x.nodes, "node-selector", "Report only on nodes with these labels")
+	flags.StringSliceVar(&x.options.Rules, "rule", nil, "Report only the rules with these `IDS`")
+	flags.StringSliceVar(&x.options.SkipRules, "skip-rule", nil, "Leave out the rules with these `IDS`")
+	flags.Var(&x.minSeverity, "min-severity", "Hide findings below info, warning or critical")
+	flags.Var(&x.failOn, "fail-on", "Exit 1 on a finding of this severity or worse")
+	flags.DurationVar(&x.options.MinAge, "min-age", diagnosis.DefaultMinAge, "A shorter wait is only info")
+	flags.BoolVar(&x.all, "all", false, "Print every finding in full")
+	x.output = addOutputFlag(cmd)
+	return cmd
+}
+
+// check refuses what it can before the slow read of a cluster.
+func (x *diagnoseCommand) check(args []string) error {
+	for _, ids := range [][]string{x.options.Rules, x.options.SkipRules} {
+		for _, id := range ids {
+			if _, err := rules.Find(id); err != nil {
+				return err
+			}
+		}
+	}
+	if x.options.MinAge < 0 {
+		return errors.New("--min-age cannot be negative: use 0s to count every wait")
+	}
+	return target.Check(args)
+}
+
+func (x *diagnoseCommand) run(ctx context.Context, args []string) error {
+	c, err := x.open(ctx)
+	if err != nil {
+		return err
+	}
+	o := x.options
+	if len(args) > 0 {
+		if o.Targets, err = x.targets(c, args); err != nil {
+			return err
+		}
+	}
+	o.Namespace, o.PodSelector, o.NodeSelector, o.MinSeverity = x.namespace(), x.pods.Selector, x.nodes.Selector, x.minSeverity.Severity
+	o.KubectlFlags, o.SourceFlags = x.kubectlFlags(), x.sourceFlags()
+	result, err := diagnosis.Run(c, o)
+	if err != nil {
+		return err
+	}
+	if err := x.write(result.Diagnosis, x.all || len(args) > 0); err != nil {
+		return err
+	}
+	return x.failOn.exit(result.Worst, result.Summary.Complete)
+}
+
+func (x *diagnoseCommand) write(d *report.Diagnosis, inFull bool) error {
+	switch x.output.format {
+	case formatJSON:
+		return d.WriteJSON(x.Out)
+	case formatYAML:
+		return d.WriteYAML(x.Out)
+	}
+	return d.WriteText(x.Out, report.TextOptions{Width: x.width(), Color: x.colored(), All: inFull})
+}

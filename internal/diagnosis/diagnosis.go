@@ -1,0 +1,144 @@
+// Package diagnosis runs the rules on a model, links causes to effects, tries
+// the fixes, narrows and sorts. It is a pure function of the snapshot.
+package diagnosis
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"slices"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/nodefit/kubectl-nodefit/internal/cluster"
+	"github.com/nodefit/kubectl-nodefit/internal/rule"
+	"github.com/nodefit/kubectl-nodefit/internal/rules"
+	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
+	"github.com/nodefit/kubectl-nodefit/internal/target"
+	"github.com/nodefit/kubectl-nodefit/pkg/report"
+)
+
+// DefaultMinAge is how long a pod may wait without remark.
+const DefaultMinAge = 2 * time.Minute
+
+// Options narrow what is reported, never what is counted.
+type Options struct {
+	rule.Settings
+	Targets                   []target.Target
+	Namespace                 string
+	PodSelector, NodeSelector labels.Selector
+	Rules, SkipRules          []string
+	MinSeverity               report.Severity
+	// KubectlFlags go into the commands of fixes, and SourceFlags into hints to run the plugin again.
+	KubectlFlags, SourceFlags []string
+}
+
+// Result is a diagnosis, and its worst severity before MinSeverity hid any.
+type Result struct {
+	*report.Diagnosis
+	Worst report.Severity
+}
+
+// finding is a rule's finding on its way into the report.
+type finding struct {
+	rule.Finding
+	id, rule        string
+	causes, effects []*finding
+	root            *finding
+	fixes           []report.Fix
+}
+
+// Run diagnoses a model.
+func Run(c *cluster.Cluster, o Options) (*Result, error) {
+	scope, err := newScope(c, o)
+	if err != nil {
+		return nil, err
+	}
+	in := rule.NewInput(c, o.Settings)
+	all := runRules(in)
+	d := &report.Diagnosis{Kind: "Diagnosis", SchemaVersion: report.SchemaVersion, Source: sourceOf(in), Summary: count(c, all), Gaps: gapsOf(in)}
+
+	all = slices.DeleteFunc(all, func(f *finding) bool { return slices.Contains(o.SkipRules, f.rule) })
+	heeded := slices.DeleteFunc(slices.Clone(all), func(f *finding) bool { return optedOut(c, f) })
+	d.Summary.Ignored = len(all) - len(heeded)
+	link(heeded)
+
+	result := &Result{Diagnosis: d}
+	wanted := cluster.Where(heeded, scope.wants)
+	for _, f := range wanted {
+		if f.Severity.AtLeast(result.Worst) {
+			result.Worst = f.Severity
+		}
+	}
+	shown := inOrder(withCauses(cluster.Where(wanted, func(f *finding) bool { return f.Severity.AtLeast(o.MinSeverity) })))
+	tryFixes(in, shown, o)
+	d.Findings = make([]report.Finding, len(shown))
+	for i, f := range shown {
+		d.Findings[i] = f.published()
+		tally(&d.Summary, f.Severity)
+	}
+	d.Verdict = verdictOf(in, shown, d.Summary, o)
+	return result, nil
+}
+
+// runRules merges the findings that share an id.
+func runRules(in *rule.Input) []*finding {
+	var all []*finding
+	byID := map[string]*finding{}
+	for _, r := range rules.All() {
+		if !in.Whole(r.Needs...) {
+			continue
+		}
+		for _, found := range r.Run(in) {
+			sum := sha256.Sum256([]byte(r.ID + "\x00" + found.Key))
+			id := r.ID + "-" + hex.EncodeToString(sum[:4])
+			if first := byID[id]; first != nil {
+				first.merge(found)
+				continue
+			}
+			byID[id] = &finding{Finding: found, id: id, rule: r.ID}
+			all = append(all, byID[id])
+		}
+	}
+	return all
+}
+
+// merge keeps the words of the worse of the two.
+func (f *finding) merge(other rule.Finding) {
+	if !f.Severity.AtLeast(other.Severity) {
+		f.Finding, other = other, f.Finding
+	}
+	if other.Summary != f.Summary && len(f.Evidence) < 8 {
+		f.Evidence = append(slices.Clip(f.Evidence), "Also: "+other.Summary)
+	}
+	f.Pods, f.Nodes, f.Subjects = union(f.Pods, other.Pods), union(f.Nodes, other.Nodes), union(f.Subjects, other.Subjects)
+	f.Causes, f.Effects = union(f.Causes, other.Causes), union(f.Effects, other.Effects)
+}
+
+func union[T comparable](lists ...[]T) []T {
+	seen := map[T]bool{}
+	return cluster.Where(slices.Concat(lists...), func(item T) bool {
+		first := !seen[item]
+		seen[item] = true
+		return first
+	})
+}
+
+// optedOut reports whether every subject's annotation names the rule.
+func optedOut(c *cluster.Cluster, f *finding) bool {
+	names := func(annotations map[string]string) bool {
+		return slices.Contains(strings.FieldsFunc(annotations[snapshot.IgnoreAnnotation], func(r rune) bool { return r == ',' || r == ' ' }), f.rule)
+	}
+	heeds := func(subject snapshot.Ref) bool {
+		if node := c.Node(subject.Name); subject.Kind == "Node" && node != nil {
+			return !names(node.Annotations)
+		}
+		w := c.Workload(subject)
+		if w == nil || w.Object != nil && names(w.Object.Annotations) {
+			return w == nil
+		}
+		return w.Newest() == nil || !names(w.Newest().Annotations)
+	}
+	return len(f.Subjects) > 0 && !slices.ContainsFunc(f.Subjects, heeds)
+}

@@ -1,0 +1,122 @@
+package diagnosis
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/nodefit/kubectl-nodefit/internal/cluster"
+	"github.com/nodefit/kubectl-nodefit/internal/rule"
+	"github.com/nodefit/kubectl-nodefit/internal/rules"
+	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
+	"github.com/nodefit/kubectl-nodefit/pkg/report"
+)
+
+// published has no null where the contract promises a list.
+func (f *finding) published() report.Finding {
+	out := report.Finding{
+		ID: f.id, Rule: f.rule, Severity: f.Severity, Confidence: report.Certain, AffectedPods: f.affected(), Since: f.Since,
+		Title: f.Title, Summary: f.Summary, Table: f.Table, Facts: f.Facts, RootCause: f.root.id,
+		Evidence: append([]string{}, cluster.Where(f.Evidence, func(line string) bool { return line != "" })...),
+		Subjects: []report.Subject{}, CausedBy: []string{}, Fixes: append([]report.Fix{}, f.fixes...),
+	}
+	if f.Likely {
+		out.Confidence = report.Likely
+	}
+	for _, subject := range f.Subjects {
+		out.Subjects = append(out.Subjects, report.Subject(subject))
+	}
+	for _, cause := range f.causes {
+		out.CausedBy = append(out.CausedBy, cause.id)
+	}
+	return out
+}
+
+func sourceOf(in *rule.Input) report.Source {
+	s := in.Source
+	source := report.Source{Kind: s.Kind, Name: s.Name, KubernetesVersion: s.Version, SkippedFiles: s.Skipped}
+	if !s.Undated {
+		source.CapturedAt = s.CapturedAt
+	}
+	return source
+}
+
+func count(c *cluster.Cluster, findings []*finding) report.Summary {
+	summary := report.Summary{Complete: c.Whole(snapshot.Nodes, snapshot.Pods), Nodes: len(c.Nodes), Pods: len(c.Pods)}
+	mentioned := map[*snapshot.Pod]bool{}
+	for _, f := range findings {
+		for _, pod := range f.Pods {
+			mentioned[pod] = true
+		}
+	}
+	for _, pod := range c.Pods {
+		switch {
+		case pod.Unscheduled():
+			summary.Unscheduled++
+		case pod.BoundNotStarted():
+			summary.BoundNotStarted++
+		default:
+			continue
+		}
+		if !mentioned[pod] {
+			summary.Starting++
+		}
+	}
+	return summary
+}
+
+func tally(summary *report.Summary, severity report.Severity) {
+	switch severity {
+	case report.Critical:
+		summary.Critical++
+	case report.Warning:
+		summary.Warning++
+	case report.Info:
+		summary.Info++
+	}
+}
+
+// gapsOf lists the kinds that were not read whole, with the rules that they weaken.
+func gapsOf(in *rule.Input) []report.Gap {
+	gaps := []report.Gap{}
+	for _, kind := range snapshot.Kinds {
+		cover := in.Coverage[kind.Input]
+		if !cover.Gap() {
+			continue
+		}
+		gap := report.Gap{Input: string(kind.Input), Reason: cmp.Or(cover.Reason, string(cover.Extent)), Rules: []string{}}
+		if cover.Reason == snapshot.Forbidden {
+			gap.Permission = permissionFor(kind)
+		}
+		if cover.Extent == snapshot.SomeNamespaces && len(cover.Namespaces) == 1 && cover.Reason == snapshot.Forbidden {
+			gap.Reason += " outside namespace " + cover.Namespaces[0]
+		}
+		for _, r := range rules.All() {
+			if slices.Contains(r.Needs, kind.Input) || slices.Contains(r.Uses, kind.Input) {
+				gap.Rules = append(gap.Rules, r.ID)
+			}
+		}
+		gaps = append(gaps, gap)
+	}
+	for _, problem := range in.Problems {
+		gaps = append(gaps, report.Gap{Input: problem.Input, Reason: problem.Reason, Rules: []string{}})
+	}
+	for _, gap := range in.Gaps() {
+		if !slices.ContainsFunc(gaps, func(g report.Gap) bool { return g.Input == gap.Input && g.Reason == gap.Reason }) {
+			gap.Rules = append([]string{}, gap.Rules...)
+			gaps = append(gaps, gap)
+		}
+	}
+	return gaps
+}
+
+func permissionFor(kind *snapshot.Kind) string {
+	resource := strings.TrimSuffix(kind.Resource()+"."+kind.Group(), ".")
+	switch {
+	case kind.ByName:
+		return "get " + resource
+	case kind.Namespaced:
+		return "list " + resource + " in all namespaces"
+	}
+	return "list " + resource
+}

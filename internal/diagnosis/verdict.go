@@ -1,0 +1,78 @@
+package diagnosis
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/nodefit/kubectl-nodefit/internal/cluster"
+	"github.com/nodefit/kubectl-nodefit/internal/rule"
+	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
+	"github.com/nodefit/kubectl-nodefit/internal/term"
+	"github.com/nodefit/kubectl-nodefit/pkg/report"
+)
+
+func verdictOf(in *rule.Input, shown []*finding, summary report.Summary, o Options) report.Verdict {
+	serious := cluster.Where(shown, func(f *finding) bool { return f.Severity.AtLeast(report.Warning) })
+	return report.Verdict{Headline: headline(in, serious, summary, scope{in.Cluster, o}), Next: nextStep(in, serious, summary, o)}
+}
+
+func headline(in *rule.Input, serious []*finding, summary report.Summary, s scope) string {
+	var pending []*snapshot.Pod
+	for _, f := range serious {
+		pending = append(pending, cluster.Where(f.Pods, func(p *snapshot.Pod) bool { return p.Unscheduled() || p.BoundNotStarted() })...)
+	}
+	roots := len(cluster.GroupBy(serious, func(f *finding) *finding { return f.root }))
+	switch {
+	case pending != nil:
+		return pendingHeadline(in, union(pending))
+	case roots == 1:
+		return serious[0].Title + "."
+	case roots > 1:
+		return term.Count(roots, "problem") + " found."
+	case !summary.Complete:
+		return "Nothing is wrong in what could be read, but that is not the whole cluster."
+	case s.MinSeverity == report.Critical:
+		return "Nothing critical found."
+	case s.narrowed():
+		return "No problems found in what you asked about."
+	}
+	return "No problems found."
+}
+
+func pendingHeadline(in *rule.Input, pods []*snapshot.Pod) string {
+	workloads := cluster.GroupBy(pods, in.WorkloadOf)
+	wait := in.For(rule.Earliest(pods, func(p *snapshot.Pod) time.Time { return p.Created }))
+	switch w := in.WorkloadOf(pods[0]); {
+	case len(workloads) > 1 && wait != "":
+		return fmt.Sprintf("%d pods of %d workloads Pending, the oldest%s.", len(pods), len(workloads), wait)
+	case len(workloads) > 1:
+		return fmt.Sprintf("%d pods of %d workloads Pending.", len(pods), len(workloads))
+	case w.Ref.Name == snapshot.Unnamed:
+		return "A pod is Pending" + wait + "."
+	case w.Bare():
+		return fmt.Sprintf("Pod %s Pending%s.", w.Name(), wait)
+	case !in.WholeIn(snapshot.Pods, w.Ref.Namespace):
+		return fmt.Sprintf("%s of %s Pending%s.", term.Count(len(pods), "pod"), w.Name(), wait)
+	default:
+		return fmt.Sprintf("%d of %d %s pods Pending%s.", len(pods), len(w.Live()), w.Name(), wait)
+	}
+}
+
+// nextStep is the command that collects what a file lacks, or else shows the worst wait node by node.
+func nextStep(in *rule.Input, serious []*finding, summary report.Summary, o Options) string {
+	if in.Source.Kind == snapshot.FromFile && (!summary.Complete || in.SomePodsHide(^snapshot.Fields(0))) {
+		return "kubectl nodefit snapshot cluster.json.gz"
+	}
+	for _, f := range serious {
+		if len(f.Pods) > 0 && f.Pods[0].Unscheduled() && in.Whole(snapshot.Nodes) && !slices.Contains(o.SourceFlags, "-") {
+			w := in.WorkloadOf(f.Pods[0])
+			name := w.Target()
+			if snapshot.WorkloadAPIVersion(w.Ref.Kind) == "" {
+				name = "pod/" + f.Pods[0].Name
+			}
+			return term.Command(slices.Concat([]string{"kubectl", "nodefit", "explain", name, "-n", w.Ref.Namespace}, o.SourceFlags)...)
+		}
+	}
+	return ""
+}

@@ -1,0 +1,171 @@
+package message
+
+import (
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/nodefit/kubectl-nodefit/internal/blocker"
+	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
+)
+
+// Scheduling is a scheduler's account of why it could not place a pod.
+type Scheduling struct {
+	// Text is the message without its account of preemption.
+	Text string
+	// Nodes is how many nodes the scheduler knew, or -1.
+	Nodes int
+	// Reasons give only the first failing filter of each node.
+	Reasons []Reason
+	// NoProfile is EKS Fargate's refusal.
+	NoProfile bool
+}
+
+// Reason is one entry of a message. Count is zero for one that concerns the whole pod.
+type Reason struct {
+	blocker.Blocker
+	Count int
+	Text  string
+}
+
+var (
+	available    = pattern(`0 / (\d+) nodes are available ?:?`)
+	afterFilters = pattern(`(?:no new claims to deallocate|still not schedulable|preemption ?:|\. not found\s*$)`)
+	entryStart   = pattern(`(?:^|,) (\d+) [a-z]`)
+	namedTaint   = pattern(`taint \{ ([^:}\s]+) : ([^}\s]*) \}`)
+	insufficient = pattern(`insufficient ([a-z0-9][a-z0-9./_-]*[a-z0-9])`)
+	namedClaim   = pattern(`persistentvolumeclaim "([^"]+)"`)
+)
+
+// The longer of two phrases that overlap comes first.
+var phrases = []struct {
+	kind    blocker.Kind
+	phrases []string
+}{
+	{blocker.Cordon, []string{"were unschedulable"}},
+	{blocker.NodeName, []string{"match the requested hostname", "match the requested node name"}},
+	{blocker.Taint, []string{"had taint", "untolerated taint"}},
+	{blocker.VolumeElsewhere, []string{"volume node affinity conflict", "PersistentVolume's node affinity", "plugin(s) [VolumeBinding]"}},
+	{blocker.Selector, []string{"match node selector", "Pod's node affinity", "scheduler-enforced node affinity", "pod affinity terms conflict", "have the requested labels"}},
+	{blocker.Port, []string{"free ports"}},
+	{blocker.DiskInUse, []string{"no available disk"}},
+	{blocker.ClaimInUse, []string{"ReadWriteOncePod"}},
+	{blocker.AttachLimit, []string{"exceed max volume count", "CSI driver is not installed"}},
+	{blocker.NoVolumeHere, []string{"find available persistent volumes", "enough free storage"}},
+	{blocker.VolumeZone, []string{"no available volume zone"}},
+	{blocker.ClaimUnbound, []string{"PersistentVolumeClaim", "non-existent pv", "binding volumes", "persistentvolume \"", "PersistentVolume had no name"}},
+	{blocker.SpreadLabel, []string{"missing required label"}},
+	{blocker.Spread, []string{"topology spread"}},
+	{blocker.OthersAntiAffinity, []string{"existing pods anti-affinity"}},
+	{blocker.AntiAffinity, []string{"match pod anti-affinity"}},
+	{blocker.Affinity, []string{"match pod affinity rules"}},
+	{blocker.Device, []string{"cannot allocate all claims", "resourceclaim", "allocate devices", "device class"}},
+}
+
+// Before taints mirrored them, the scheduler named a node's conditions.
+var conditionPhrases = [][2]string{
+	{"were not ready", corev1.TaintNodeNotReady}, {"memory pressure", corev1.TaintNodeMemoryPressure},
+	{"disk pressure", corev1.TaintNodeDiskPressure}, {"pid pressure", corev1.TaintNodePIDPressure},
+	{"unavailable network", corev1.TaintNodeNetworkUnavailable}, {"unknown conditions", corev1.TaintNodeUnreachable},
+}
+
+// ParseScheduling reads a FailedScheduling event or a PodScheduled condition.
+// It returns nil for Karpenter's event of the same reason, and for messages
+// that are not about a failure.
+func ParseScheduling(text string) *Scheduling {
+	if FromKarpenter(text) || strings.TrimSpace(text) == "" || fold(text).has("skip schedule deleting pod", "scheduling gates") {
+		return nil
+	}
+	if cut := afterFilters.FindStringIndex(text); cut != nil {
+		text = text[:cut[0]]
+	}
+	s := &Scheduling{Text: strings.TrimRight(text, ". \t\r\n"), Nodes: -1}
+	switch m := available.FindStringSubmatchIndex(s.Text); {
+	case m != nil:
+		s.Nodes, s.Reasons = number(s.Text[m[2]:m[3]]), ParseReasons(s.Text[m[1]:])
+	case fold(text).has("no nodes available to schedule"):
+		s.Nodes = 0
+	case fold(text).has("fargate profile"):
+		s.NoProfile = true
+	default:
+		s.Reasons = ParseReasons(s.Text)
+	}
+	return s
+}
+
+// IsScheduling reports whether a bare text is a scheduler's refusal.
+func IsScheduling(text string) bool {
+	return available.MatchString(text) || fold(text).has("no nodes available to schedule pods", "pod has unbound immediate PersistentVolumeClaims", "pod has unbound PersistentVolumeClaims")
+}
+
+// FromKarpenter reports whether a FailedScheduling message is Karpenter's.
+func FromKarpenter(text string) bool {
+	return fold(text).has("failed to schedule pod,", "could not schedule pod")
+}
+
+// ParseReasons reads a list of counted reasons. Reasons hold commas and dots
+// themselves, so only a comma before a count divides them.
+func ParseReasons(list string) []Reason {
+	list = strings.Trim(list, ". \t\r\n")
+	starts := entryStart.FindAllStringSubmatchIndex(list, -1)
+	if list != "" && (starts == nil || starts[0][0] > 0) {
+		return []Reason{reasonOf(list, 0)}
+	}
+	var reasons []Reason
+	for i, start := range starts {
+		end := len(list)
+		if i+1 < len(starts) {
+			end = starts[i+1][0]
+		}
+		text := strings.TrimSpace(list[start[3]:end])
+		// One is counted on top of the reason proper; the others are nodes never meant for the pod.
+		if !fold(text).has("affinity/anti-affinity", "plugin(s) [NodeAffinity]", "prefilter result") {
+			reasons = append(reasons, reasonOf(text, number(list[start[2]:start[3]])))
+		}
+	}
+	return reasons
+}
+
+func reasonOf(text string, count int) Reason {
+	r := Reason{Blocker: blocker.Blocker{Kind: blocker.Other, Detail: text}, Count: count, Text: text}
+	f := fold(text)
+	if f.has("too many pods") {
+		r.Kind, r.Name = blocker.Resource, snapshot.PodSlots
+		return r
+	}
+	if name := capture(insufficient, text); name != "" && strings.HasPrefix(string(f), "insufficient") {
+		if r.Kind, r.Name = blocker.Resource, name; !snapshot.Extended(strings.ToLower(name)) || strings.Contains(strings.ToLower(name), "gpu") {
+			r.Name = strings.ToLower(name)
+		}
+		return r
+	}
+	for _, condition := range conditionPhrases {
+		if f.has(condition[0]) && !f.has("taint") {
+			r.Kind, r.Taint = blocker.Taint, &corev1.Taint{Key: condition[1]}
+			return r
+		}
+	}
+	for _, p := range phrases {
+		if f.has(p.phrases...) {
+			r.Kind, r.Name = p.kind, capture(namedClaim, text)
+			break
+		}
+	}
+	if m := namedTaint.FindStringSubmatch(text); m != nil {
+		r.Taint = &corev1.Taint{Key: m[1], Value: m[2]} // the effect is not stated
+	}
+	return r
+}
+
+// Gives reports whether any reason is of a kind.
+func (s *Scheduling) Gives(kind blocker.Kind) bool {
+	if s == nil {
+		return false
+	}
+	for _, r := range s.Reasons {
+		if r.Kind == kind {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,127 @@
+// Package remedy proposes changes that would lift a blocker. Rules offer them
+// as fixes, and the runner mends with them a fix that falls short.
+package remedy
+
+import (
+	"fmt"
+
+	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"github.com/nodefit/kubectl-nodefit/internal/blocker"
+	"github.com/nodefit/kubectl-nodefit/internal/change"
+	"github.com/nodefit/kubectl-nodefit/internal/cluster"
+	"github.com/nodefit/kubectl-nodefit/internal/fit"
+	"github.com/nodefit/kubectl-nodefit/internal/rule"
+	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
+	"github.com/nodefit/kubectl-nodefit/internal/term"
+)
+
+// Problem is some like pods, and the nodes that come closest to taking them.
+type Problem struct {
+	Cluster  *cluster.Cluster
+	Workload *cluster.Workload
+	Pod      *snapshot.Pod
+	Count    int
+	Set      *fit.Set
+}
+
+// Of is the problem of a wait.
+func Of(in *rule.Input, w *rule.Wait) Problem {
+	return Problem{Cluster: in.Cluster, Workload: w.Workload, Pod: w.Pod, Count: len(w.Pods), Set: w.Blamed}
+}
+
+// For lists candidates that would lift one blocker, the gentlest first. It has
+// none where the nodes are known only from a message.
+func (p Problem) For(b *blocker.Blocker) []rule.Fix {
+	if len(p.Set.Nodes) == 0 {
+		return nil
+	}
+	switch b.Kind {
+	case blocker.Cordon:
+		return p.uncordon()
+	case blocker.Taint:
+		return p.forTaint(b.Taint)
+	case blocker.Selector:
+		return p.forSelector(b)
+	case blocker.Resource:
+		return append(p.lowerRequest(b), p.AddNodes()...)
+	case blocker.Port, blocker.AntiAffinity:
+		return p.forRival(b)
+	case blocker.AttachLimit, blocker.OthersAntiAffinity:
+		return p.AddNodes()
+	case blocker.Spread, blocker.SpreadLabel:
+		return []rule.Fix{p.SoftenSpread(b.Name)}
+	case blocker.Affinity:
+		return []rule.Fix{p.Edit("Make the pod affinity a preference", "Pods may then run apart from those they should join", change.Prefer{Key: b.Name})}
+	}
+	return nil
+}
+
+// Edit is a fix that changes the workload's pods.
+func (p Problem) Edit(summary, givesUp string, edits ...change.PodEdit) rule.Fix {
+	fix := rule.Fix{Summary: summary, GivesUp: givesUp}
+	for _, edit := range edits {
+		fix.Changes = append(fix.Changes, change.Edit{Workload: p.Workload, Edit: edit})
+	}
+	return fix
+}
+
+// SoftenSpread makes a hard spread a preference.
+func (p Problem) SoftenSpread(key string) rule.Fix {
+	return p.Edit("Make the spread over "+key+" a preference", "Replicas may then bunch up, which weakens availability", change.Respread{Key: key, Soften: true})
+}
+
+// AddNodes adds as many nodes like the nearest as the pods need, if a new one would take any.
+func (p Problem) AddNodes() []rule.Fix {
+	if len(p.Set.Nodes) == 0 || p.Pod.Pin != "" || p.Set.Nodes[0].Virtual() || p.Set.Nodes[0].TaintOf(blocker.ControlPlane) != nil {
+		return nil
+	}
+	like := p.Set.Nodes[0]
+	each := like.Twin("").Holds(p.Pod.Shape.Requests)
+	if each == 0 {
+		return nil
+	}
+	if p.Set.Of(blocker.Port, blocker.AntiAffinity) != nil {
+		each = 1
+	}
+	count := (p.Count + each - 1) / each
+	return []rule.Fix{{Summary: "Add " + term.Count(count, "node"), Changes: []change.Change{change.AddNodes{Like: like, Count: count}}}}
+}
+
+// OneAtATime lets an old pod leave before its successor is placed.
+func (p Problem) OneAtATime() rule.Fix {
+	return rule.Fix{
+		Summary: "Let one old pod leave before its successor starts", GivesUp: "Each rollout then runs one replica short for a while",
+		Changes: []change.Change{change.Pace{Workload: p.Workload, Rollout: snapshot.Rollout{MaxSurge: new(intstr.FromInt32(0)), MaxUnavailable: new(intstr.FromInt32(1))}}},
+	}
+}
+
+// OwnPredecessor reports whether a pod in the way is an older one of the same Deployment.
+func (p Problem) OwnPredecessor(holder *snapshot.Pod) bool {
+	return holder != nil && p.Workload.Ref.Kind == "Deployment" && p.Cluster.WorkloadOf(holder) == p.Workload && cluster.Revision(holder) != cluster.Revision(p.Pod)
+}
+
+// forRival serves where one pod excludes another from its node or zone.
+func (p Problem) forRival(b *blocker.Blocker) []rule.Fix {
+	var fixes []rule.Fix
+	if p.OwnPredecessor(b.Holder) {
+		fixes = append(fixes, p.OneAtATime())
+	}
+	if b.Kind == blocker.AntiAffinity {
+		fixes = append(fixes, p.Edit("Make the anti-affinity a preference", "Pods that should be apart may then fail together", change.Prefer{Key: b.Name, Anti: true}))
+	}
+	return append(fixes, p.AddNodes()...)
+}
+
+func (p Problem) uncordon() []rule.Fix {
+	nodes := cluster.Where(p.Set.Nodes, func(n *cluster.Node) bool { return n.Ready() && !n.Leaving() })
+	if nodes == nil {
+		return nil
+	}
+	return []rule.Fix{{
+		Summary: fmt.Sprintf("Uncordon the %s", plural(len(nodes), "node")), Shared: true, Tempting: true,
+		Changes: []change.Change{change.Cordon{Nodes: cluster.Names(nodes), Undo: true}}, GivesUp: "Ask whoever set the cordon whether the work is done",
+	}}
+}
+
+func plural(n int, noun string) string { return term.Agree(n, noun, term.Count(n, noun)) }

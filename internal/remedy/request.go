@@ -1,0 +1,124 @@
+package remedy
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"sort"
+
+	"github.com/nodefit/kubectl-nodefit/internal/blocker"
+	"github.com/nodefit/kubectl-nodefit/internal/change"
+	"github.com/nodefit/kubectl-nodefit/internal/rule"
+	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
+)
+
+var risks = map[string]string{
+	snapshot.CPU:     "If it needs the CPU, it will run slowly on a busy node",
+	snapshot.Memory:  "If it needs the memory, it risks eviction or an out-of-memory kill",
+	snapshot.Storage: "If it needs the disk, it risks eviction",
+}
+
+// lowerRequest finds the largest round request at which all the pods have room.
+func (p Problem) lowerRequest(b *blocker.Blocker) []rule.Fix {
+	if b.Name == snapshot.PodSlots || b.Size == blocker.NotOffered {
+		return nil
+	}
+	target := p.largestThatFits(b.Name, b.Needed)
+	if MissingMilli(b) {
+		target = min(target, b.Needed/1000)
+	}
+	// Halving what a pod that could run asks for is no longer a tuning.
+	if target <= 0 || b.Size == blocker.Occupied && target*2 < b.Needed {
+		return nil
+	}
+	edits := requestEdits(p.Pod.Shape, b.Name, target)
+	if edits == nil || !p.inTemplate(edits) {
+		return nil
+	}
+	summary := fmt.Sprintf("Lower the pod's %s request to %s", b.Name, snapshot.Readable(b.Name, target))
+	if only := edits[0].(change.Request); len(edits) == 1 && only.Container != "" {
+		summary = fmt.Sprintf("Lower the %s request of container %s to %s", b.Name, only.Container, snapshot.Readable(b.Name, only.Amount))
+	}
+	return []rule.Fix{p.Edit(summary, cmp.Or(risks[b.Name], "It must be able to run on less"), edits...)}
+}
+
+// MissingMilli reports whether a CPU request looks like millicores written without the m.
+func MissingMilli(b *blocker.Blocker) bool {
+	return b.Name == snapshot.CPU && b.Size == blocker.TooSmall && b.Needed >= 100_000 && b.Needed%50_000 == 0
+}
+
+func (p Problem) largestThatFits(resource string, needed int64) int64 {
+	step := int64(1)
+	switch {
+	case resource == snapshot.CPU && needed >= 1000:
+		step = 100
+	case resource == snapshot.CPU:
+		step = 10
+	case snapshot.InBytes(resource) && needed >= 4<<30:
+		step = 256 << 20
+	case snapshot.InBytes(resource):
+		step = 16 << 20
+	}
+	pods := int64(p.Count)
+	if p.Pod.Pin != "" { // each has a node of its own, and needs room on it
+		pods = int64(len(p.Set.Nodes))
+	}
+	tooMuch := func(steps int) bool {
+		var room int64
+		for _, node := range p.Set.Nodes {
+			holds := max(node.Free(resource), 0) / (int64(steps+1) * step)
+			if p.Pod.Pin != "" {
+				holds = min(holds, 1)
+			}
+			room += holds
+		}
+		return room < pods
+	}
+	return int64(sort.Search(int((needed-1)/step), tooMuch)) * step
+}
+
+// requestEdits cuts the largest requests until the pod's total is the target, or is nil if it cannot.
+func requestEdits(shape *snapshot.Shape, resource string, target int64) []change.PodEdit {
+	if own := snapshot.ResourcesOf(shape.PodRequests).Get(resource); own > 0 {
+		own -= shape.Requests.Get(resource) - target
+		if own < (&snapshot.Shape{Containers: shape.Containers}).Sum().Requests.Get(resource) || own <= 0 {
+			return nil
+		}
+		return []change.PodEdit{change.Request{Resource: resource, Amount: own}}
+	}
+	// An init container runs beside the sidecars alone; the others run together.
+	overhead := snapshot.ResourcesOf(shape.Overhead).Get(resource)
+	together, sidecars := overhead, overhead
+	var edits []change.PodEdit
+	for _, c := range shape.Containers {
+		switch asked := c.Request(resource); {
+		case c.Role == snapshot.Init && asked+sidecars > target:
+			edits = append(edits, change.Request{Container: c.Name, Resource: resource, Amount: target - sidecars})
+		case c.Role == snapshot.Sidecar:
+			sidecars, together = sidecars+asked, together+asked
+		case c.Role == snapshot.App:
+			together += asked
+		}
+	}
+	if together > target {
+		running := slices.DeleteFunc(slices.Clone(shape.Containers), func(c snapshot.Container) bool { return c.Role == snapshot.Init })
+		if len(running) == 0 {
+			return nil
+		}
+		largest := slices.MaxFunc(running, func(a, b snapshot.Container) int { return cmp.Compare(a.Request(resource), b.Request(resource)) })
+		edits = append(edits, change.Request{Container: largest.Name, Resource: resource, Amount: largest.Request(resource) - (together - target)})
+	}
+	if slices.ContainsFunc(edits, func(e change.PodEdit) bool { return e.(change.Request).Amount <= 0 }) {
+		return nil
+	}
+	return edits
+}
+
+// inTemplate is false for a container that a webhook injects, which a patch cannot reach.
+func (p Problem) inTemplate(edits []change.PodEdit) bool {
+	template := p.Workload.Template()
+	return template == nil || !slices.ContainsFunc(edits, func(e change.PodEdit) bool {
+		name := e.(change.Request).Container
+		return name != "" && !slices.ContainsFunc(template.Shape.Containers, func(c snapshot.Container) bool { return c.Name == name })
+	})
+}

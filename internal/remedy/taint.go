@@ -1,0 +1,45 @@
+package remedy
+
+import (
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/nodefit/kubectl-nodefit/internal/blocker"
+	"github.com/nodefit/kubectl-nodefit/internal/change"
+	"github.com/nodefit/kubectl-nodefit/internal/cluster"
+	"github.com/nodefit/kubectl-nodefit/internal/rule"
+)
+
+// MayTolerate is false for a taint that a component manages, or that guards
+// what the pod cannot or need not use.
+func (p Problem) MayTolerate(taint *corev1.Taint) bool {
+	switch blocker.ClassOf(taint) {
+	case blocker.Dedicated:
+		return true
+	case blocker.Policy:
+		return taint.Key != "CriticalAddonsOnly" && taint.Value != "arm64"
+	case blocker.Accelerator:
+		return p.Pod.Shape.Requests.Accelerators() > 0 || len(p.Pod.DeviceClaims) > 0
+	}
+	return false
+}
+
+func (p Problem) forTaint(taint *corev1.Taint) []rule.Fix {
+	if !p.MayTolerate(taint) {
+		return nil
+	}
+	tolerate := p.Edit("Tolerate the taint", "", change.Tolerate{Taint: *taint})
+	tolerate.Tempting = true
+	switch blocker.ClassOf(taint) {
+	case blocker.Policy:
+		tolerate.GivesUp = "The pods may then be stopped at short notice"
+		return []rule.Fix{tolerate}
+	case blocker.Accelerator:
+		return []rule.Fix{tolerate}
+	}
+	tolerate.GivesUp = "Someone set these nodes aside: ask their owner"
+	return []rule.Fix{tolerate, {
+		Summary: "Remove the taint", Shared: true, Tempting: true,
+		Changes: []change.Change{change.Untaint{Nodes: cluster.Names(p.Set.Nodes), Taint: *taint}},
+		GivesUp: "Any pod may then land there, and a node group may put the taint back on new nodes",
+	}}
+}

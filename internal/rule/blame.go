@@ -1,0 +1,67 @@
+package rule
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/nodefit/kubectl-nodefit/internal/blocker"
+	"github.com/nodefit/kubectl-nodefit/internal/cluster"
+	"github.com/nodefit/kubectl-nodefit/internal/fit"
+	"github.com/nodefit/kubectl-nodefit/internal/message"
+)
+
+// Blame picks the blockers to report: all of the nearest miss. But where the
+// pod asks for no node that exists, how full the others are is beside the point.
+func Blame(miss fit.Miss) *fit.Set {
+	nearest := miss.Nearest()
+	if nearest.Asked() || nearest.Slip() {
+		return nearest
+	}
+	mismatches := cluster.Where(nearest.Blockers, func(b blocker.Blocker) bool { return b.Mismatch() || b.Kind == blocker.ClaimUnbound })
+	return &fit.Set{Blockers: mismatches, Nodes: nearest.Nodes, Count: nearest.Count}
+}
+
+// BlameReasons picks the blockers to report from a message. It gives each
+// node's first failing filter, so the nodes that got furthest came closest.
+func BlameReasons(reasons []message.Reason) *fit.Set {
+	reserved := func(r message.Reason) bool {
+		return r.Taint != nil && (blocker.ClassOf(r.Taint) == blocker.ControlPlane || blocker.ClassOf(r.Taint) == blocker.Platform)
+	}
+	if telling := slices.DeleteFunc(slices.Clone(reasons), reserved); len(telling) > 0 {
+		reasons = telling
+	}
+	if len(reasons) == 0 {
+		return &fit.Set{}
+	}
+	furthest := slices.MaxFunc(reasons, func(a, b message.Reason) int {
+		return cmp.Or(cmp.Compare(depth(a), depth(b)), cmp.Compare(a.Count, b.Count))
+	})
+	blamed := cluster.Where(reasons, func(r message.Reason) bool {
+		switch {
+		case depth(r) == depth(furthest):
+			return true
+		case r.Kind == blocker.Resource: // the nodes that the later filter allows may be the full ones
+			return furthest.Kind == blocker.VolumeElsewhere || furthest.Kind == blocker.VolumeZone || r.Count >= furthest.Count
+		}
+		// Taints are tested first, so the selected nodes may be the tainted or cordoned ones.
+		return furthest.Kind == blocker.Selector && (r.Kind == blocker.Cordon || r.Taint != nil)
+	})
+	slices.SortStableFunc(blamed, func(a, b message.Reason) int { return cmp.Compare(b.Count, a.Count) })
+	set := &fit.Set{Count: furthest.Count}
+	for _, r := range blamed {
+		set.Blockers = append(set.Blockers, r.Blocker)
+	}
+	return set
+}
+
+// depth orders reasons by how far a node got. A node out of service would
+// serve otherwise, which cannot be said of one with a taint of another purpose.
+func depth(r message.Reason) int {
+	switch {
+	case r.Unavailable():
+		return int(blocker.Taint)*2 + 1
+	case r.Kind == blocker.Other && r.Count > 0 && len(r.Text) < len("node(s) didn't match pod"):
+		return -1 // the stump of a line that was cut short
+	}
+	return int(r.Kind) * 2
+}

@@ -1,0 +1,93 @@
+package rule
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/nodefit/kubectl-nodefit/internal/cluster"
+	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
+	"github.com/nodefit/kubectl-nodefit/internal/term"
+	"github.com/nodefit/kubectl-nodefit/pkg/report"
+)
+
+// Impact is how much it matters that some of a workload's pods do not run.
+type Impact struct {
+	Workload *cluster.Workload
+	Pods     []*snapshot.Pod
+	Since    time.Time
+	Severity report.Severity
+	// Excuse says why the severity is below critical.
+	Excuse string
+}
+
+// ImpactOf weighs pods that have not run since a time.
+func (in *Input) ImpactOf(w *cluster.Workload, pods []*snapshot.Pod, since time.Time) Impact {
+	impact := Impact{Workload: w, Pods: pods, Since: since, Severity: report.Critical}
+	switch {
+	case in.Young(since):
+		impact.Lower(report.Info, "It has waited only "+term.Age(in.Age(since)))
+	case len(pods) > 0 && pods[0].Shape.Priority < 0:
+		impact.Lower(report.Info, fmt.Sprintf("Its priority is %d: it is meant to yield to other pods", pods[0].Shape.Priority))
+	case stillServes(w, pods):
+		impact.Lower(report.Warning, "The workload's other pods still serve")
+	}
+	return impact
+}
+
+// Lower excuses the wait, unless it is excused further already.
+func (i *Impact) Lower(severity report.Severity, excuse string) {
+	if !severity.AtLeast(i.Severity) {
+		i.Severity, i.Excuse = severity, excuse
+	}
+}
+
+// stillServes reports whether the pods are a rollout's, and the old ones are within its allowance.
+func stillServes(w *cluster.Workload, stuck []*snapshot.Pod) bool {
+	if w.Ref.Kind != "Deployment" && w.Ref.Kind != "Rollout" {
+		return false
+	}
+	ready := cluster.Where(w.Live(), func(p *snapshot.Pod) bool { return p.Ready })
+	if w.Object != nil && len(ready) >= w.Desired() {
+		return true
+	}
+	newest := w.Newest()
+	if len(stuck) > 0 {
+		newest = stuck[0]
+	}
+	rolling := slices.ContainsFunc(ready, func(p *snapshot.Pod) bool { return cluster.Revision(p) != cluster.Revision(newest) })
+	if w.Object == nil {
+		return rolling
+	}
+	_, unavailable := w.Object.Allowance(w.Desired())
+	return rolling && len(ready) >= w.Desired()-unavailable
+}
+
+// Who words the pods, as "4 pods of shop/web".
+func (i *Impact) Who() string {
+	switch {
+	case i.Workload.Bare() && i.Workload.Ref.Name == snapshot.Unnamed:
+		return "the pod"
+	case i.Workload.Bare():
+		return "pod " + i.Workload.Name()
+	}
+	return term.Count(len(i.Pods), "pod") + " of " + i.Workload.Name()
+}
+
+// Verb picks the form that agrees with Who.
+func (i *Impact) Verb(one, many string) string { return term.Agree(len(i.Pods), one, many) }
+
+// Finding starts a finding about the pods. The fact tells apart two findings of one rule.
+func (i *Impact) Finding(fact, title, summary string) Finding {
+	f := Finding{
+		Key: KeyOf(i.Workload.Ref) + "/" + fact, Severity: i.Severity, Subjects: []snapshot.Ref{i.Workload.Ref},
+		Pods: i.Pods, Since: i.Since, Title: title, Summary: summary,
+	}
+	if i.Excuse != "" {
+		f.Evidence = []string{i.Excuse}
+	}
+	return f
+}
+
+// KeyOf is the key of a finding about one object.
+func KeyOf(ref snapshot.Ref) string { return ref.Kind + "/" + ref.Key() }

@@ -1,0 +1,76 @@
+package rule
+
+import (
+	"time"
+
+	"github.com/nodefit/kubectl-nodefit/internal/cluster"
+	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
+	"github.com/nodefit/kubectl-nodefit/internal/term"
+	"github.com/nodefit/kubectl-nodefit/pkg/report"
+)
+
+// Input is the model, and the work that several rules share.
+type Input struct {
+	*cluster.Cluster
+	Settings
+	// Waits hold every pod that has no node.
+	Waits []*Wait
+	// Stalls hold every pod that has a node and has not started.
+	Stalls []*Stall
+
+	gaps []report.Gap
+}
+
+// Settings are the user's choices that rules heed.
+type Settings struct {
+	// MinAge is how long a pod may wait, or a node be new, without remark.
+	MinAge time.Duration
+}
+
+// NewInput does the shared work.
+func NewInput(c *cluster.Cluster, settings Settings) *Input {
+	in := &Input{Cluster: c, Settings: settings}
+	for _, w := range c.AllWorkloads() {
+		in.addWaits(w)
+		in.addStalls(w)
+	}
+	return in
+}
+
+// Gap records something that rules could not check, beyond a missing kind.
+func (in *Input) Gap(input, reason string, rules ...string) {
+	in.gaps = append(in.gaps, report.Gap{Input: input, Reason: reason, Rules: rules})
+}
+
+// Gaps lists what Gap recorded.
+func (in *Input) Gaps() []report.Gap { return in.gaps }
+
+// Young reports whether something began less than MinAge ago.
+func (in *Input) Young(t time.Time) bool { return in.Age(t) < in.MinAge }
+
+// For words how long something has lasted, as " for 12m", or is "" if that is unknown.
+func (in *Input) For(since time.Time) string {
+	if age := in.Age(since); age != cluster.Long {
+		return " for " + term.Age(age)
+	}
+	return ""
+}
+
+// Ago words when something happened, as " 12m ago", or is "" if that is unknown.
+func (in *Input) Ago(t time.Time) string {
+	if age := in.Age(t); age != cluster.Long {
+		return " " + term.Age(age) + " ago"
+	}
+	return ""
+}
+
+// Earliest is the first of the pods' times, or zero if any is unknown.
+func Earliest(pods []*snapshot.Pod, at func(*snapshot.Pod) time.Time) time.Time {
+	earliest := at(pods[0])
+	for _, pod := range pods {
+		if at(pod).Before(earliest) {
+			earliest = at(pod)
+		}
+	}
+	return earliest
+}

@@ -1,0 +1,154 @@
+package pending
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/nodefit/kubectl-nodefit/internal/cluster"
+	"github.com/nodefit/kubectl-nodefit/internal/message"
+	"github.com/nodefit/kubectl-nodefit/internal/rule"
+	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
+	"github.com/nodefit/kubectl-nodefit/internal/term"
+	"github.com/nodefit/kubectl-nodefit/pkg/report"
+)
+
+var kubeletRejectedPod = rule.Rule{
+	ID:      "kubelet-rejected-pod",
+	Purpose: "The kubelet refused a pod that was bound to its node",
+	Doc: "OutOfcpu, OutOfpods and their kin. The pod bypassed the scheduler through nodeName, or the node changed under it. " +
+		"A rejected pod that has been replaced is not reported.",
+	Uses: []snapshot.Input{snapshot.Pods},
+	Run: func(in *rule.Input) []rule.Finding {
+		var findings []rule.Finding
+		for _, w := range in.AllWorkloads() {
+			findings = append(findings, findRejected(in, w)...)
+		}
+		return findings
+	},
+}
+
+var podStuckAfterBinding = rule.Rule{
+	ID:      "pod-stuck-after-binding",
+	Purpose: "The pod has a node and has not started, and no other rule says why",
+	Doc: "Scheduling is not the problem. The finding quotes the kubelet: an image, a mount, a missing ConfigMap or a failing init container. " +
+		"A pod of which the kubelet reports nothing wrong counts as still starting for five times --min-age.",
+	Uses: []snapshot.Input{snapshot.Pods, snapshot.Events},
+	Run: func(in *rule.Input) []rule.Finding {
+		return append(eachStall(rule.Told, findTold)(in), eachStall(rule.Silent, findSilent)(in)...)
+	},
+}
+
+func eachStall(kind rule.StallKind, find func(*rule.Input, *rule.Stall) []rule.Finding) func(*rule.Input) []rule.Finding {
+	return func(in *rule.Input) []rule.Finding {
+		var findings []rule.Finding
+		for _, s := range in.Stalls {
+			if s.Kind == kind {
+				findings = append(findings, find(in, s)...)
+			}
+		}
+		return findings
+	}
+}
+
+func findRejected(in *rule.Input, w *cluster.Workload) []rule.Finding {
+	rejected := cluster.Where(w.Pods, func(p *snapshot.Pod) bool {
+		return p.Phase == corev1.PodFailed && !p.Deleting && p.Trouble != nil && message.Rejected(p.Trouble.Reason)
+	})
+	if rejected == nil {
+		return nil
+	}
+	last := slices.MaxFunc(rejected, func(a, b *snapshot.Pod) int { return a.Created.Compare(b.Created) })
+	if replaced(in, w, last, len(rejected)) {
+		return nil
+	}
+	impact := in.ImpactOf(w, rejected, rule.Earliest(rejected, func(p *snapshot.Pod) time.Time { return p.Created }))
+	if age := in.Age(last.Created); w.Bare() && age > 24*time.Hour && age != cluster.Long {
+		impact.Lower(report.Info, "It happened over a day ago")
+	}
+	f := impact.Finding("", "The kubelet rejects pods with "+last.Trouble.Reason, fmt.Sprintf("The kubelet rejected %s with %s", impact.Who(), last.Trouble.Reason))
+	f.Evidence = append(f.Evidence, "On "+last.NodeName+": "+term.Quoted(cmp.Or(last.Trouble.Message, last.Trouble.Reason)))
+	f.Likely = last.Unseen.Has(snapshot.FieldSpec)
+	if template := w.Template(); template != nil && template.NodeName != "" {
+		f.Evidence = append(f.Evidence, "The template sets nodeName, which bypasses the scheduler")
+	}
+	return f.With(rule.Advice("Let the scheduler place the pod, or make room on the node", "Select the node by its kubernetes.io/hostname label in place of nodeName, so that a pod waits and does not fail"))
+}
+
+func replaced(in *rule.Input, w *cluster.Workload, last *snapshot.Pod, rejections int) bool {
+	// Among repeated rejections, the newest pod is only the next to fail.
+	standing := cluster.Where(w.Live(), func(p *snapshot.Pod) bool {
+		return !p.BoundNotStarted() || p.NodeName != last.NodeName || rejections < 3
+	})
+	switch controller := in.Controller(last.Owner); {
+	case w.Bare():
+		return false
+	case controller != nil && w.Batch():
+		return len(standing) >= controller.Replicas
+	case w.Object != nil:
+		return len(standing) >= w.Desired()
+	}
+	return slices.ContainsFunc(w.Pods, func(p *snapshot.Pod) bool { return p.Phase != corev1.PodFailed && !p.Created.Before(last.Created) })
+}
+
+var stallFixes = map[message.Stall]string{
+	message.StallImage:   "Check the image's name and tag, the pull secret, and that the node reaches the registry",
+	message.StallConfig:  "Create the ConfigMap or Secret in the pod's namespace, or correct its name",
+	message.StallVolume:  "Check the volume, and that its CSI driver runs on the node",
+	message.StallNetwork: "Check the CNI agent on the node",
+	message.StallCrash:   "Read the init container's log",
+	message.StallOther:   "Mend what the kubelet reports",
+}
+
+func describe(summary string, pod *snapshot.Pod) rule.Fix {
+	if pod.Name == snapshot.Unnamed {
+		return rule.Advice(summary, "kubectl describe pod shows the rest")
+	}
+	return rule.Look(summary, pod.Namespace, "describe", "pod", pod.Name)
+}
+
+func findTold(_ *rule.Input, s *rule.Stall) []rule.Finding {
+	stall := message.ParseStall(s.Reason, s.Text)
+	f := s.Finding(string(stall), "A pod has a node, but "+string(stall), fmt.Sprintf("%s %s a node and cannot start, so scheduling is not the problem", s.Who(), s.Verb("has", "have")))
+	said := s.Reason
+	if s.Text != "" {
+		said += ": " + term.Quoted(s.Text)
+	}
+	f.Evidence = slices.Insert(f.Evidence, 0, "The kubelet says "+said)
+	f.Likely = s.Pod.Unseen.Has(snapshot.FieldSpec)
+	return f.With(describe(stallFixes[stall], s.Pod))
+}
+
+// Pulling a large image takes longer than being scheduled.
+const slowStartFactor = 5
+
+func findSilent(in *rule.Input, s *rule.Stall) []rule.Finding {
+	node := in.Node(s.Pod.NodeName)
+	lost := node != nil && !node.Ready() && in.Age(node.Created) >= rule.NodeStartTime || node == nil && in.Whole(snapshot.Nodes)
+	if s.Pod.Unseen.Has(snapshot.FieldSpec) || in.Young(s.Since) || !lost && in.Age(s.Since)/slowStartFactor < in.MinAge {
+		return nil
+	}
+	impact, evidence := s.Impact, "The kubelet on "+s.Pod.NodeName+" has reported no error, or its events have expired"
+	switch {
+	case node == nil && lost:
+		evidence = "Its node " + s.Pod.NodeName + " does not exist, so the pod will be deleted"
+		impact.Lower(report.Info, "")
+	case node != nil && s.Pod.Daemon() && (lost || node.Leaving()):
+		evidence = "Its node " + node.Name + " is not ready, or is being removed"
+		impact.Lower(report.Info, "")
+	case lost:
+		evidence = "Its node " + node.Name + " is not ready"
+	case s.Pod.Initializing:
+		evidence = "An init container is still running"
+		impact.Lower(report.Info, "")
+	case in.LastEvent(s.Pod, "Pulling") != nil && in.Age(s.Since) < time.Hour:
+		evidence = "The kubelet is pulling its image"
+		impact.Lower(report.Info, "")
+	}
+	f := impact.Finding("", "A pod has a node, and is slow to start", fmt.Sprintf("%s %s had a node%s and not started, so scheduling is not the problem", s.Who(), s.Verb("has", "have"), in.For(s.Since)))
+	f.Evidence, f.Likely = slices.Insert(f.Evidence, 0, evidence), true
+	return f.With(describe("See what the kubelet is doing", s.Pod))
+}

@@ -1,0 +1,202 @@
+package pending
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/nodefit/kubectl-nodefit/internal/blocker"
+	"github.com/nodefit/kubectl-nodefit/internal/cluster"
+	"github.com/nodefit/kubectl-nodefit/internal/remedy"
+	"github.com/nodefit/kubectl-nodefit/internal/rule"
+	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
+	"github.com/nodefit/kubectl-nodefit/internal/term"
+)
+
+var podLargerThanAnyNode = rule.Rule{
+	ID:      rule.PodTooLarge,
+	Purpose: "The pod would not fit an eligible node even with only its DaemonSets on it",
+	Doc: "No eviction and no further node of the same size can help. The finding names the container that sets the request: " +
+		"an init container counts for the pod's whole life.",
+	Uses: modelled(),
+	Run:  rule.EachWait(findTooLarge),
+}
+
+var insufficientResource = rule.Rule{
+	ID:      rule.InsufficientResource,
+	Purpose: "No eligible node has room now",
+	Doc: "The scheduler compares requests, not usage. The cause is `fragmented` when the eligible nodes have enough free in sum, " +
+		"`exhausted` when they do not, and `unknown` when only the scheduler's message is known. The resource `pods` means pod slots.",
+	Uses: modelled(snapshot.PriorityClasses),
+	Run:  rule.EachWait(findInsufficient),
+}
+
+// hardest returns the resource blocker of a size that is furthest from being met, or nil.
+func hardest(w *rule.Wait, size blocker.Size) *blocker.Blocker {
+	short := cluster.Where(w.Blamed.Of(blocker.Resource), func(b blocker.Blocker) bool { return b.Size == size })
+	if short == nil {
+		return nil
+	}
+	met := func(b blocker.Blocker) float64 {
+		return float64(mostFree(w.Blamed.Nodes, b.Name)) / float64(max(b.Needed, 1))
+	}
+	return new(slices.MinFunc(short, func(a, b blocker.Blocker) int { return cmp.Compare(met(a), met(b)) }))
+}
+
+func mostFree(nodes []*cluster.Node, resource string) int64 {
+	var most int64
+	for _, node := range nodes {
+		most = max(most, node.Free(resource))
+	}
+	return most
+}
+
+func ofDaemonSet(w *rule.Wait) bool { return w.Workload.Ref.Kind == "DaemonSet" }
+
+func findTooLarge(in *rule.Input, w *rule.Wait) []rule.Finding {
+	b := hardest(w, blocker.TooSmall)
+	if b == nil || ofDaemonSet(w) {
+		return nil
+	}
+	amount := func(n int64) string { return snapshot.Readable(b.Name, n) }
+	largest := slices.MaxFunc(eligible(w), func(x, y *cluster.Node) int { return cmp.Compare(x.Room(b.Name), y.Room(b.Name)) })
+	room := fmt.Sprintf("The largest eligible node, %s, has %s allocatable", largest.Name, amount(largest.Allocatable.Get(b.Name)))
+	if held := largest.Reserved.Get(b.Name); held > 0 {
+		room += ", of which DaemonSets take " + amount(held)
+	}
+	container, why := settingContainer(w.Pod.Shape, b.Name)
+	if remedy.MissingMilli(b) {
+		why += fmt.Sprintf("; %sm may have been meant", amount(b.Needed))
+	}
+	f := w.Blocked("", "Pods ask for more "+b.Name+" than any node has",
+		fmt.Sprintf("%s %s for %s %s, and the largest eligible node can give %s", w.Who(), w.Verb("asks", "ask"), amount(b.Needed), b.Name, amount(max(largest.Room(b.Name), 0))),
+		why, room)
+	f.Facts.Resource, f.Facts.Container = b.Name, container
+	// Neither affinity that a text hides nor pods out of sight could make the node larger.
+	f.Likely = f.Likely && b.Needed <= largest.Allocatable.Get(b.Name)
+	return f.With(append(remedy.Of(in, w).For(b),
+		rule.Advice("Add larger nodes", fmt.Sprintf("A node needs at least %s %s allocatable", amount(b.Needed+largest.Reserved.Get(b.Name)), b.Name)))...)
+}
+
+// eligible adds to the nearest nodes those that differ only in which resource they lack.
+func eligible(w *rule.Wait) []*cluster.Node {
+	others := func(blockers []blocker.Blocker) string {
+		return blocker.Labels(cluster.Where(blockers, func(b blocker.Blocker) bool { return b.Kind != blocker.Resource || b.Size == blocker.NotOffered }))
+	}
+	var nodes []*cluster.Node
+	for _, set := range w.Miss.Sets {
+		if others(set.Blockers) == others(w.Miss.Nearest().Blockers) {
+			nodes = append(nodes, set.Nodes...)
+		}
+	}
+	return nodes
+}
+
+// settingContainer names the container that decides the pod's request, and says how.
+func settingContainer(shape *snapshot.Shape, resource string) (name, why string) {
+	if snapshot.ResourcesOf(shape.PodRequests).Get(resource) > 0 || len(shape.Containers) == 0 {
+		return "", "The pod-level request sets it"
+	}
+	var together int64
+	for _, c := range cluster.Where(shape.Containers, func(c snapshot.Container) bool { return c.Role != snapshot.Init }) {
+		together += c.Request(resource)
+	}
+	largest := slices.MaxFunc(cluster.Where(shape.Containers, func(c snapshot.Container) bool { return c.Role != snapshot.Init || c.Request(resource) >= together }),
+		func(a, b snapshot.Container) int { return cmp.Compare(a.Request(resource), b.Request(resource)) })
+	asked := snapshot.Readable(resource, largest.Request(resource))
+	switch overhead := snapshot.ResourcesOf(shape.Overhead).Get(resource); {
+	case largest.Role == snapshot.Init:
+		return largest.Name, fmt.Sprintf("Init container %s asks for %s, which stays reserved; the rest of the pod asks for %s", largest.Name, asked, snapshot.Readable(resource, together))
+	case overhead > 0:
+		return largest.Name, fmt.Sprintf("Container %s asks for %s, and the runtime class adds %s", largest.Name, asked, snapshot.Readable(resource, overhead))
+	}
+	return largest.Name, fmt.Sprintf("Container %s asks for %s", largest.Name, asked)
+}
+
+func findInsufficient(in *rule.Input, w *rule.Wait) []rule.Finding {
+	b := hardest(w, blocker.Occupied)
+	if b == nil || ofDaemonSet(w) || hardest(w, blocker.TooSmall) != nil || strandedOn(w) != nil {
+		return nil
+	}
+	title, lack := "No node has enough "+b.Name+" free", b.Name
+	if b.Name == snapshot.PodSlots {
+		title, lack = "Every pod slot is taken", "pod slots"
+	}
+	if w.Judge == nil {
+		f := w.Blocked("", title, fmt.Sprintf("%s %s no node with enough %s free", w.Who(), w.Verb("finds", "find"), lack))
+		f.Facts.Resource, f.Facts.Cause = b.Name, "unknown"
+		return f.With(makeRoom(b.Name))
+	}
+
+	amount := func(n int64) string { return snapshot.Readable(b.Name, n) }
+	nodes := eligible(w)
+	short := cluster.Where(nodes, func(n *cluster.Node) bool { return n.Free(b.Name) < b.Needed })
+	var free, allocatable int64
+	for _, node := range nodes {
+		free, allocatable = free+max(node.Free(b.Name), 0), allocatable+node.Allocatable.Get(b.Name)
+	}
+	cause, summary := "exhausted", fmt.Sprintf("%s %s %s %s, and no eligible node has more than %s free", w.Who(), w.Verb("needs", "each need"), amount(b.Needed), b.Name, amount(mostFree(short, b.Name)))
+	sum := fmt.Sprintf("%s of %s is free over %s", amount(free), amount(allocatable), term.Count(len(nodes), "eligible node"))
+	switch {
+	case b.Name == snapshot.PodSlots:
+		summary = fmt.Sprintf("%s %s no free pod slot", w.Who(), w.Verb("finds", "find"))
+		sum = fmt.Sprintf("max-pods is reached on %s", nearestNodes(in, short))
+	case free >= b.Needed:
+		cause, sum = "fragmented", sum+": enough in sum, but not on one node"
+	}
+	if len(short) < len(nodes) {
+		summary = fmt.Sprintf("%s %s %s, and no eligible node has all of that free", w.Who(), w.Verb("needs", "each need"), w.Pod.Shape.Requests)
+	}
+	f := w.Blocked("", title, summary, sum, largestUser(in, short, b.Name), preemption(w))
+	f.Facts.Resource, f.Facts.Cause, f.Table = b.Name, cause, rule.Fullness(nodes, b.Name)
+	fixes := remedy.Of(in, w).For(b)
+	if fixes == nil {
+		fixes = append(fixes, makeRoom(b.Name))
+	}
+	return f.With(append(fixes, otherPools(in, w)...)...)
+}
+
+func makeRoom(resource string) rule.Fix {
+	if resource == snapshot.PodSlots {
+		return rule.Advice("Make room", "Add nodes, or raise max-pods where the nodes have the addresses for it")
+	}
+	return rule.Advice("Make room", "Add nodes, or lower the "+resource+" requests of this pod or of others")
+}
+
+// otherPools offers a pool that has room, and only a taint in the way.
+func otherPools(in *rule.Input, w *rule.Wait) []rule.Fix {
+	for _, set := range w.Miss.Sets[1:] {
+		problem := remedy.Of(in, w)
+		if problem.Set = set; len(set.Blockers) == 1 && set.Blockers[0].Kind == blocker.Taint && problem.MayTolerate(set.Blockers[0].Taint) {
+			fix := problem.For(&set.Blockers[0])[0]
+			fix.Summary, fix.Shared, fix.Tempting = "Use the nodes behind "+set.Blockers[0].Label(), true, false
+			return []rule.Fix{fix}
+		}
+	}
+	return nil
+}
+
+func largestUser(in *rule.Input, nodes []*cluster.Node, resource string) string {
+	held := map[*cluster.Workload]int64{}
+	var largest *cluster.Workload
+	for _, node := range nodes[:min(len(nodes), 50)] {
+		for _, pod := range node.Pods {
+			w := in.WorkloadOf(pod)
+			if held[w] += pod.Requests().Get(resource); held[w] > held[largest] {
+				largest = w
+			}
+		}
+	}
+	if largest == nil || len(nodes) > 50 {
+		return ""
+	}
+	return fmt.Sprintf("%s holds the most there: %s", largest.Name(), snapshot.Readable(resource, held[largest]))
+}
+
+func preemption(w *rule.Wait) string {
+	found, whyNot := w.Judge.Preempt(w.Blamed.Nodes)
+	if found == nil {
+		return "Preemption will not help: " + whyNot
+	}
+	return fmt.Sprintf("Preemption would make room on %s, by evicting %s", found.Node.Name, rule.PodList(found.Victims))
+}

@@ -1,0 +1,68 @@
+package pending
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/nodefit/kubectl-nodefit/internal/blocker"
+	"github.com/nodefit/kubectl-nodefit/internal/fit"
+	"github.com/nodefit/kubectl-nodefit/internal/remedy"
+	"github.com/nodefit/kubectl-nodefit/internal/rule"
+	"github.com/nodefit/kubectl-nodefit/internal/term"
+)
+
+var selectorMatchesNoNode = rule.Rule{
+	ID:      rule.SelectorMatchesNone,
+	Purpose: "No node satisfies the selector or the required node affinity",
+	Doc:     "The finding names the requirement that fails on the nearest nodes, the values that nodes do have, and a label that is a typing error away.",
+	Uses:    modelled(),
+	Run:     eachBlocker(findSelector, blocker.Selector, blocker.NodeName),
+}
+
+func findSelector(in *rule.Input, w *rule.Wait, b *blocker.Blocker) []rule.Finding {
+	if w.Judge == nil || b.Wanted == nil {
+		f := w.Blocked("", "No node matches the selector", fmt.Sprintf("%s %s nodes that are not there", w.Who(), w.Verb("selects", "select")))
+		if requirements := fit.SelectorRequirements(w.Pod.Shape); len(requirements) == 1 {
+			f.Facts.Key = requirements[0].Key
+		}
+		if w.Judge != nil {
+			f.Evidence = append(f.Evidence, "Every term of the required node affinity is empty, and an empty term matches nothing")
+		}
+		return f.With(rule.Look("Compare the selector and node affinity with the nodes' labels", "", "get", "nodes", "--show-labels"))
+	}
+	wanted := blocker.Requirement(b.Wanted)
+	evidence := []string{labelCensus(in, b)}
+	if node := w.Blamed.Nodes[0]; fit.NearLabel(b, node) != "" {
+		key := fit.NearLabel(b, node)
+		evidence = append(evidence, fmt.Sprintf("%s=%s is close, and is on %s", key, node.Labels[key], nearestNodes(in, w.Blamed.Nodes)))
+	}
+	f := w.Blocked(b.Name, "No node matches "+wanted, fmt.Sprintf("%s %s %s, which no suitable node has", w.Who(), w.Verb("requires", "require"), wanted), evidence...)
+	f.Facts.Key = b.Name
+	fixes := remedy.Of(in, w).For(b)
+	if !w.Blamed.Slip() {
+		fixes = append(fixes, rule.Advice("Add nodes that have "+wanted, "Set the label in the node group's own settings, so that new nodes get it too"))
+	}
+	return f.With(fixes...)
+}
+
+func labelCensus(in *rule.Input, b *blocker.Blocker) string {
+	var values []string
+	meeting := 0
+	for _, node := range in.AllNodes() {
+		value, present := node.Labels[b.Name]
+		if present {
+			values = append(values, value)
+		}
+		if fit.Meets(b.Wanted, value, present) {
+			meeting++
+		}
+	}
+	slices.Sort(values)
+	switch values = slices.Compact(values); {
+	case meeting > 0:
+		return fmt.Sprintf("%s %s that, but not the rest of what the pod requires", term.Count(meeting, "node"), term.Agree(meeting, "meets", "meet"))
+	case values == nil:
+		return fmt.Sprintf("0 of %s have the label %s", term.Count(len(in.AllNodes()), "node"), b.Name)
+	}
+	return fmt.Sprintf("On %s, %s is only ever %s", term.Count(len(in.AllNodes()), "node"), b.Name, term.List(values, 5))
+}

@@ -1,0 +1,132 @@
+package pending
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/nodefit/kubectl-nodefit/internal/blocker"
+	"github.com/nodefit/kubectl-nodefit/internal/cluster"
+	"github.com/nodefit/kubectl-nodefit/internal/fit"
+	"github.com/nodefit/kubectl-nodefit/internal/rule"
+	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
+	"github.com/nodefit/kubectl-nodefit/internal/term"
+)
+
+var volumePinsPod = rule.Rule{
+	ID:      rule.VolumePinsPod,
+	Purpose: "A bound volume confines the pod to nodes that cannot take it, or to none",
+	Doc:     "Zonal and local volumes do not move. The finding names each volume and where it lies, and says when two of them lie apart.",
+	Uses:    modelled(snapshot.Claims, snapshot.Volumes),
+	Run:     rule.EachWait(findPinned),
+}
+
+var volumeClaimUnbound = rule.Rule{
+	ID:      "volume-claim-unbound",
+	Purpose: "A PersistentVolumeClaim has no volume",
+	Doc:     "The finding says why: no such claim, no such class, no default class, no provisioner and no free volume, or a provisioner that fails.",
+	Uses:    modelled(snapshot.Claims, snapshot.Volumes, snapshot.StorageClasses, snapshot.CSIDrivers, snapshot.Capacities, snapshot.Events),
+	Run:     eachBlocker(findUnbound, blocker.ClaimUnbound, blocker.NoVolumeHere),
+}
+
+func isPin(b *blocker.Blocker) bool {
+	return b.Kind == blocker.VolumeElsewhere || b.Kind == blocker.VolumeZone
+}
+
+func findPinned(in *rule.Input, w *rule.Wait) []rule.Finding {
+	blamed := w.Blamed.Of(blocker.VolumeElsewhere, blocker.VolumeZone) != nil
+	roomElsewhere := len(w.Miss.Fitting) == 0 && slices.ContainsFunc(w.Miss.Sets, func(s *fit.Set) bool { return s.Only(isPin) })
+	if !blamed && !roomElsewhere {
+		return nil
+	}
+	var evidence, claims []string
+	apart := false
+	for _, name := range w.Pod.Claims {
+		var where string
+		reach := len(in.AllNodes())
+		for _, set := range w.Miss.Sets {
+			if i := slices.IndexFunc(set.Blockers, func(b blocker.Blocker) bool { return isPin(&b) && b.Name == name }); i >= 0 {
+				where, reach = set.Blockers[i].Detail, reach-set.Count
+			}
+		}
+		if where != "" {
+			evidence, claims = append(evidence, fmt.Sprintf("Claim %s %s, where %s", name, where, term.Count(reach, "node")+term.Agree(reach, " is", " are"))), append(claims, name)
+			apart = reach > 0 && (apart || len(claims) == 1)
+		}
+	}
+	summary := fmt.Sprintf("%s %s a volume that lies where no eligible node is", w.Who(), w.Verb("mounts", "mount"))
+	fix := rule.Advice("Bring a node up where the volume is", "Add a node there. Or restore the data to a new claim, of a class with volumeBindingMode: WaitForFirstConsumer")
+	switch {
+	case blamed && apart && len(claims) > 1:
+		summary = fmt.Sprintf("%s %s volumes that lie apart, so no node can ever serve", w.Who(), w.Verb("mounts", "mount"))
+		fix = rule.Advice("Move one volume to the other's place", "Restore a snapshot of it to a new claim there. A class with volumeBindingMode: WaitForFirstConsumer keeps this from recurring")
+	case !blamed:
+		summary = fmt.Sprintf("%s would fit elsewhere, but a volume ties %s to %s", w.Who(), w.Verb("it", "them"), rule.NodeList(w.Blamed.Nodes))
+		fix = rule.Advice("Make room where the volume is", "Free a node there, or add one in the same place")
+	}
+	f := w.Blocked("", "A volume ties pods to one place", summary, evidence...)
+	if claims != nil {
+		f.Facts.Claim = claims[0]
+	}
+	f.Effects = rule.Links(w.Workload.Ref, rule.InsufficientResource, rule.PodTooLarge, rule.UntoleratedTaint)
+	return f.With(fix)
+}
+
+func findUnbound(in *rule.Input, w *rule.Wait, b *blocker.Blocker) []rule.Finding {
+	why, fix := whyUnbound(in, w, b)
+	name := "a claim"
+	if b.Name != "" {
+		name = "claim " + b.Name
+	}
+	f := w.Blocked("", "A volume claim has no volume", fmt.Sprintf("%s %s for %s, which has no volume", w.Who(), w.Verb("waits", "wait"), name), why)
+	f.Facts.Claim = b.Name
+	if claim := in.Claim(w.Pod.Namespace, b.Name); claim != nil && in.ClaimFailure(claim) != nil {
+		f.Evidence = append(f.Evidence, "The claim's event: "+term.Quoted(in.ClaimFailure(claim).Message))
+	}
+	return f.With(fix)
+}
+
+func whyUnbound(in *rule.Input, w *rule.Wait, b *blocker.Blocker) (string, rule.Fix) {
+	namespace := w.Pod.Namespace
+	claim := in.Claim(namespace, b.Name)
+	switch {
+	case w.Judge == nil:
+		return "", rule.Look("See why the claim is not bound", namespace, "describe", "persistentvolumeclaims")
+	case claim == nil:
+		why := "Claim " + b.Name + " does not exist in namespace " + namespace
+		if near := cluster.Where(snapshot.In(in.Claims, namespace), func(c *snapshot.Claim) bool { return term.Typo(c.Name, b.Name) }); near != nil {
+			why += "; " + near[0].Name + " does"
+		}
+		return why, rule.Advice("Create the claim, or correct its name in the pod template", "A claim must be in its pod's namespace")
+	case claim.Deleting || claim.Lost || claim.Volume != "":
+		return term.Sentence(b.String()), rule.Look("Restore the volume, or create the claim anew", namespace, "describe", "persistentvolumeclaim", claim.Name)
+	}
+	var classes []string
+	for _, class := range in.StorageClasses {
+		classes = append(classes, class.Name)
+	}
+	existing := "there is none"
+	if classes != nil {
+		existing = "there " + term.Agree(len(classes), "is ", "are ") + term.List(classes, 4)
+	}
+	recreate := rule.Advice("Give the claim a class that exists", "A claim's class cannot be changed: create the class, or delete the empty claim and create it anew")
+	switch class := snapshot.Find(in.StorageClasses, "", claim.ClassName()); {
+	case claim.Class == nil && in.DefaultStorageClass() == nil:
+		return "Claim " + claim.Name + " names no StorageClass, and none is the default", rule.Advice("Mark a StorageClass as the default, or name one in the claim",
+			"Annotate it with storageclass.kubernetes.io/is-default-class=true; "+existing)
+	case claim.ClassName() == "":
+		return "Claim " + claim.Name + " has no class, so it needs an existing volume, and none matches", recreate
+	case class == nil:
+		return fmt.Sprintf("Claim %s names StorageClass %s, which does not exist; %s", claim.Name, claim.ClassName(), existing), recreate
+	case !class.Provisions():
+		return fmt.Sprintf("Class %s has no provisioner, and no free volume of %s matches claim %s", class.Name, snapshot.Readable(snapshot.Storage, claim.Size), claim.Name),
+			rule.Advice("Create a PersistentVolume for the claim", "It needs class "+class.Name+", the claim's size and access modes, and a node that suits the pod")
+	case b.Kind == blocker.NoVolumeHere:
+		return term.Sentence(b.String()), rule.Advice("Let the class provision where the pod can run", "Widen the class's topology or capacity, or add a node within it")
+	default:
+		why := fmt.Sprintf("Provisioner %s has not delivered a volume for claim %s%s", class.Provisioner, claim.Name, in.For(claim.Created))
+		if in.Whole(snapshot.CSIDrivers) && snapshot.Find(in.CSIDrivers, "", class.Driver()) == nil {
+			why += ", and no CSIDriver " + class.Driver() + " is installed"
+		}
+		return why, rule.Look("Check that the provisioner runs, and may create volumes", namespace, "describe", "persistentvolumeclaim", claim.Name)
+	}
+}

@@ -1,0 +1,48 @@
+// Package rules is the one explicit list of rules.
+package rules
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/nodefit/kubectl-nodefit/internal/rule"
+	"github.com/nodefit/kubectl-nodefit/internal/rules/pending"
+	"github.com/nodefit/kubectl-nodefit/internal/term"
+)
+
+// Area is a kind of trouble.
+type Area struct {
+	Title string
+	Rules []rule.Rule
+}
+
+// Areas holds every rule.
+var Areas = []Area{
+	{"Pods that do not start", pending.Rules},
+}
+
+// All lists the rules of every area.
+func All() []rule.Rule {
+	var all []rule.Rule
+	for _, area := range Areas {
+		all = append(all, area.Rules...)
+	}
+	return all
+}
+
+// IDs lists the rules' ids.
+func IDs() []string {
+	var ids []string
+	for _, r := range All() {
+		ids = append(ids, r.ID)
+	}
+	return ids
+}
+
+// Find returns a rule, or an error that names the nearest.
+func Find(id string) (rule.Rule, error) {
+	if i := slices.Index(IDs(), id); i >= 0 {
+		return All()[i], nil
+	}
+	return rule.Rule{}, fmt.Errorf("no rule is named %q; the nearest is %s, and `kubectl nodefit rules` lists them all", id, term.Nearest(id, IDs()))
+}
