@@ -14,12 +14,21 @@ func (s scenario) subject() subject {
 	return subject{APIVersion: "apps/v1", Kind: "Deployment", Namespace: s.namespace, Name: workloadName}
 }
 
-// wantFinding fails unless the scenario's own rule is the only problem reported for its workload.
+func (s scenario) severity() string {
+	if s.mending {
+		return "info"
+	}
+	return "critical"
+}
+
+// wantFinding fails unless the scenario's own rule fires for its workload, and no other above info.
 func (s scenario) wantFinding(t *testing.T, report diagnosis) finding {
 	t.Helper()
-	found := slices.DeleteFunc(report.problems(), func(f finding) bool { return !slices.Contains(f.Subjects, s.subject()) })
-	if len(found) != 1 || found[0].Rule != s.rule {
-		t.Fatalf("want only %s for %s/%s, got %v", s.rule, s.namespace, workloadName, found)
+	found := slices.DeleteFunc(slices.Clone(report.Findings), func(f finding) bool {
+		return !slices.Contains(f.Subjects, s.subject()) || (f.Severity == "info" && f.Rule != s.rule)
+	})
+	if len(found) != 1 || found[0].Rule != s.rule || found[0].Severity != s.severity() {
+		t.Fatalf("want only %s, as %s, for %s/%s, got %v", s.rule, s.severity(), s.namespace, workloadName, found)
 	}
 	return found[0]
 }
@@ -30,8 +39,8 @@ func TestDiagnoseNamesEachCause(t *testing.T) {
 	for _, s := range stuckScenarios {
 		t.Run(s.rule+"/"+s.namespace, func(t *testing.T) {
 			f := s.wantFinding(t, report)
-			if f.Severity != "critical" || f.Confidence != "certain" {
-				t.Error("want critical and certain")
+			if f.Confidence != "certain" {
+				t.Error("want certain")
 			}
 			if f.AffectedPods != s.pods.refused {
 				t.Errorf("want %d affected pods", s.pods.refused)
@@ -62,11 +71,14 @@ func TestDiagnoseDescribesTheCluster(t *testing.T) {
 	if from := report.Source; from.Kind != "cluster" || from.Name != lab.ContextName || !strings.HasPrefix(from.KubernetesVersion, "v"+newestVersion) {
 		t.Errorf("source = %+v, want the cluster %s at v%s", from, lab.ContextName, newestVersion)
 	}
-	want := summary{Complete: true, Critical: len(stuckScenarios)}
+	want := summary{Complete: true}
 	for _, s := range allScenarios() {
 		want.Nodes += len(s.nodes)
 		want.Pods += s.pods.running + s.pods.refused
 		want.Unscheduled += s.pods.refused
+		if s.pods.refused > 0 && !s.mending {
+			want.Critical++
+		}
 	}
 	if report.Summary != want {
 		t.Errorf("summary = %+v, want %+v", report.Summary, want)
@@ -88,7 +100,7 @@ func TestDiagnoseNarrowsToATarget(t *testing.T) {
 
 func TestTextReportNamesEveryStuckWorkload(t *testing.T) {
 	t.Parallel()
-	run := shellAs(t, stuckCluster(t), lab.Admin).nodefit("diagnose", "--min-age", "0s", "--fail-on", "critical").wantExit(1)
+	run := shellAs(t, stuckCluster(t), lab.Admin).nodefit("diagnose", "--all", "--min-age", "0s", "--fail-on", "critical").wantExit(1)
 	for _, s := range stuckScenarios {
 		if !strings.Contains(run.stdout, s.rule) || !strings.Contains(run.stdout, s.namespace) {
 			t.Errorf("want %s in %s", s.rule, s.namespace)

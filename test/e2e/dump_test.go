@@ -3,7 +3,7 @@
 package e2e
 
 import (
-	"reflect"
+	"regexp"
 	"testing"
 
 	"github.com/nodefit/kubectl-nodefit/test/lab"
@@ -32,10 +32,15 @@ func TestDumpGivesTheSameFindingsAsTheCluster(t *testing.T) {
 				t.Fatalf("from the dump:\n%s\nlive:\n%s", dumped, live)
 			}
 			for i, f := range dumped.Findings {
-				if !reflect.DeepEqual(f, live.Findings[i]) {
+				if withoutAges(f) != withoutAges(live.Findings[i]) {
 					t.Errorf("from the dump:\n%s\nlive:\n%s", f, live.Findings[i])
 				}
 			}
 		})
 	}
 }
+
+var age = regexp.MustCompile(`\b(for|since) (\d+[ms])+\b`)
+
+// withoutAges masks the one thing that must differ: a dump's "now" is its newest timestamp.
+func withoutAges(f finding) string { return age.ReplaceAllString(f.String(), "$1 AGE") }

@@ -23,6 +23,8 @@ type scenario struct {
 	rule     string
 	facts    facts
 	evidence string
+	// mending is set where something under way should end the wait, which makes it info.
+	mending bool
 }
 
 const (
@@ -98,12 +100,22 @@ var stuckScenarios = []scenario{
 		evidence:  "cordon",
 	},
 	{
+		namespace: "disk-full",
+		nodes:     poolOf("pressed", 2, lab.UnderDiskPressure()),
+		pod:       podRequesting("500m", "1Gi", inPool("pressed")),
+		pods:      podCounts{refused: 2},
+		rule:      "nodes-unavailable",
+		evidence:  "DiskPressure",
+	},
+	{
+		// The API server sets a node's creation time, so every node here has only just joined.
 		namespace: "not-ready",
-		nodes:     poolOf("broken", 2, lab.NotReady("container runtime network not ready: "+missingCNI)),
-		pod:       podRequesting("500m", "1Gi", inPool("broken")),
+		nodes:     poolOf("joining", 2, lab.NotReady("container runtime network not ready: "+missingCNI)),
+		pod:       podRequesting("500m", "1Gi", inPool("joining")),
 		pods:      podCounts{refused: 2},
 		rule:      "nodes-unavailable",
 		evidence:  missingCNI,
+		mending:   true,
 	},
 }
 

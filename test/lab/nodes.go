@@ -79,6 +79,18 @@ func NotReady(message string) NodeOption {
 	}
 }
 
+// UnderDiskPressure sets the condition, and adds the taint that the node lifecycle controller would.
+func UnderDiskPressure() NodeOption {
+	return func(node *corev1.Node) {
+		now := metav1.Now()
+		node.Status.Conditions = append(node.Status.Conditions, corev1.NodeCondition{
+			Type: corev1.NodeDiskPressure, Status: corev1.ConditionTrue, Reason: "KubeletHasDiskPressure",
+			Message: "kubelet has disk pressure", LastHeartbeatTime: now, LastTransitionTime: now,
+		})
+		Tainted(corev1.Taint{Key: corev1.TaintNodeDiskPressure, Effect: corev1.TaintEffectNoSchedule})(node)
+	}
+}
+
 // AddNodes registers the nodes, with kubelets of the cluster's own version.
 func (c *Cluster) AddNodes(ctx context.Context, nodes ...*corev1.Node) error {
 	for _, node := range nodes {
