@@ -19,6 +19,10 @@ type Scheduling struct {
 	Reasons []Reason
 	// NoProfile is EKS Fargate's refusal.
 	NoProfile bool
+	// Queued is a batch scheduler saying that the pod's turn has not come.
+	Queued bool
+	// Errored is a failure of the scheduler's own work, and no verdict on the nodes.
+	Errored bool
 }
 
 // Reason is one entry of a message. Count is zero for one that concerns the whole pod.
@@ -29,8 +33,10 @@ type Reason struct {
 }
 
 var (
-	available    = pattern(`0 / (\d+) nodes are available ?:?`)
+	available    = pattern(`0 / (\d+) nodes are (?:un)?available ?:?`)
 	afterFilters = pattern(`(?:no new claims to deallocate|still not schedulable|preemption ?:|\. not found\s*$)`)
+	aggregated   = pattern(`^ \(combined from similar events\) : `)
+	errored      = pattern(`^ (?:running (?:pre)?(?:bind|filter|reserve|score|permit) plugin|binding rejected|nodeinfo not found|post "http)`)
 	entryStart   = pattern(`(?:^|,) (\d+) [a-z]`)
 	namedTaint   = pattern(`taint \{ ([^:}\s]+) : ([^}\s]*) \}`)
 	insufficient = pattern(`insufficient ([a-z0-9][a-z0-9./_-]*[a-z0-9])`)
@@ -79,7 +85,11 @@ func ParseScheduling(text string) *Scheduling {
 	if cut := afterFilters.FindStringIndex(text); cut != nil {
 		text = text[:cut[0]]
 	}
-	s := &Scheduling{Text: strings.TrimRight(text, ". \t\r\n"), Nodes: -1}
+	s := &Scheduling{Text: strings.TrimRight(aggregated.ReplaceAllString(text, ""), ". \t\r\n"), Nodes: -1}
+	s.Errored = errored.MatchString(s.Text)
+	// Volcano words a gang that waits for its queue, and one that finds no room, alike but for the reasons.
+	s.Queued = fold(text).has("pod group is not ready", "queue resource quota insufficient", "is queued and waiting for allocation") &&
+		!fold(text).has("nodes are unavailable", "Unschedulable")
 	switch m := available.FindStringSubmatchIndex(s.Text); {
 	case m != nil:
 		s.Nodes, s.Reasons = number(s.Text[m[2]:m[3]]), ParseReasons(s.Text[m[1]:])

@@ -1,6 +1,7 @@
 package rule
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -44,10 +45,14 @@ func (i *Impact) Lower(severity report.Severity, excuse string) {
 
 // stillServes reports whether the pods are a rollout's, and the old ones are within its allowance.
 func stillServes(w *cluster.Workload, stuck []*snapshot.Pod) bool {
-	if w.Ref.Kind != "Deployment" && w.Ref.Kind != "Rollout" {
+	ready := cluster.Where(w.Live(), func(p *snapshot.Pod) bool { return p.Ready })
+	switch w.Ref.Kind {
+	case "DaemonSet":
+		return surges(stuck, ready)
+	case "Deployment", "Rollout":
+	default:
 		return false
 	}
-	ready := cluster.Where(w.Live(), func(p *snapshot.Pod) bool { return p.Ready })
 	if w.Object != nil && len(ready) >= w.Desired() {
 		return true
 	}
@@ -59,8 +64,19 @@ func stillServes(w *cluster.Workload, stuck []*snapshot.Pod) bool {
 	if w.Object == nil {
 		return rolling
 	}
+	// A revision whose pods are all refused shows only in its ReplicaSet.
+	rolling = rolling || len(cluster.Where(w.Children, func(rs *snapshot.Workload) bool { return rs.Replicas > 0 })) > 1
 	_, unavailable := w.Object.Allowance(w.Desired())
-	return rolling && len(ready) >= w.Desired()-unavailable
+	return rolling && len(ready) > 0 && len(ready) >= w.Desired()-unavailable
+}
+
+// surges reports whether each of a DaemonSet's stuck pods has a ready predecessor on its node.
+func surges(stuck, ready []*snapshot.Pod) bool {
+	served := map[string]bool{}
+	for _, pod := range ready {
+		served[pod.NodeName] = true
+	}
+	return len(stuck) > 0 && !slices.ContainsFunc(stuck, func(p *snapshot.Pod) bool { return !served[cmp.Or(p.NodeName, p.Pin)] })
 }
 
 // Who words the pods, as "4 pods of shop/web".

@@ -48,9 +48,9 @@ func (in *Input) Gaps() []report.Gap { return in.gaps }
 // Young reports whether something began less than MinAge ago.
 func (in *Input) Young(t time.Time) bool { return in.Age(t) < in.MinAge }
 
-// For words how long something has lasted, as " for 12m", or is "" if that is unknown.
+// For words how long something has lasted, as " for 12m", or is "" if that is unknown or no time at all.
 func (in *Input) For(since time.Time) string {
-	if age := in.Age(since); age != cluster.Long {
+	if age := in.Age(since); age != cluster.Long && age > time.Second {
 		return " for " + term.Age(age)
 	}
 	return ""

@@ -61,8 +61,9 @@ func (in *Input) addWaits(w *cluster.Workload) {
 		wait.Cases, wait.Pods = append(wait.Cases, c), append(wait.Pods, pods...)
 	}
 	for _, wait := range waits {
-		wait.Impact = in.ImpactOf(w, wait.Pods, Earliest(wait.Pods, func(p *snapshot.Pod) time.Time { return p.Created }))
+		wait.Impact = in.ImpactOf(w, wait.Pods, in.waitingSince(w, wait))
 		in.excuse(wait)
+		in.excuseOrdinary(wait)
 	}
 	in.Waits = append(in.Waits, waits...)
 }
@@ -72,7 +73,7 @@ const NodeStartTime = 5 * time.Minute
 
 // excuse lowers the severity of a wait that something under way will end.
 func (in *Input) excuse(w *Wait) {
-	if node := in.Node(w.Pod.NominatedNode); node != nil && slices.ContainsFunc(node.Pods, func(p *snapshot.Pod) bool { return p.Deleting }) {
+	if node := in.Node(w.Pod.NominatedNode); node != nil && slices.ContainsFunc(node.Pods, in.Exiting) {
 		w.Lower(report.Info, "The scheduler is making room for it on "+node.Name)
 	}
 	for _, set := range w.Miss.Sets {

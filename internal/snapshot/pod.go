@@ -27,6 +27,8 @@ type Pod struct {
 	IP    string          `json:"ip,omitempty"`
 	// Placed is when the pod was bound.
 	Placed time.Time `json:"placed,omitzero"`
+	// Deadline is when a deleted pod's grace period ends.
+	Deadline time.Time `json:"deadline,omitzero"`
 	// Refusal is the PodScheduled condition while it is not true.
 	Refusal *Condition `json:"refusal,omitempty"`
 	// Trouble is why a container waits, or why the pod failed.
@@ -100,6 +102,9 @@ func (b *Builder) pod(in *corev1.Pod) *Pod {
 		Deleting:      in.DeletionTimestamp != nil,
 	}
 	pod.Shape = b.sharedShape(shape)
+	if pod.Deleting {
+		pod.Deadline = in.DeletionTimestamp.UTC()
+	}
 	if _, mirror := in.Annotations[corev1.MirrorPodAnnotationKey]; mirror || pod.Owner != nil && pod.Owner.Kind == "Node" {
 		pod.Mirror, pod.Owner = true, nil
 	}

@@ -1,0 +1,102 @@
+package rule
+
+import (
+	"slices"
+	"time"
+
+	"github.com/nodefit/kubectl-nodefit/internal/blocker"
+	"github.com/nodefit/kubectl-nodefit/internal/cluster"
+	"github.com/nodefit/kubectl-nodefit/internal/fit"
+	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
+	"github.com/nodefit/kubectl-nodefit/pkg/report"
+)
+
+// excuseOrdinary lowers the severity of the waits that a well-run cluster has every day.
+func (in *Input) excuseOrdinary(w *Wait) {
+	switch {
+	case w.Severity == report.Info:
+	case w.Said != nil && w.Said.Queued:
+		w.Lower(report.Info, "Its scheduler's queue holds it until its turn comes")
+	case w.Pod.Pin != "" && !slices.ContainsFunc(w.Cases, in.wantedOnItsNode):
+		w.Lower(report.Info, "Its node is being removed, is down, or runs no DaemonSets")
+	case in.fitsAfterExits(w):
+		w.Lower(report.Info, "Pods that are shutting down will make room for it")
+	case behindOwnJob(w) && in.Age(w.Since) < time.Hour:
+		w.Lower(report.Info, "The Job's other pods run, and it follows as they finish")
+	case behindOwnJob(w):
+		w.Lower(report.Warning, "The Job's other pods run, but have not made room in an hour")
+	}
+}
+
+// wantedOnItsNode is false for a DaemonSet pod that nothing on its node could use.
+// One that lacks room on a node that is not ready may be why: the CNI's, say.
+func (in *Input) wantedOnItsNode(c *Case) bool {
+	node := in.Node(c.Pod.Pin)
+	return node == nil || !node.Leaving() && !node.Virtual() && (node.Ready() || !c.Blamed.Only((*blocker.Blocker).Unavailable))
+}
+
+// Exiting reports whether a pod is shutting down, and not yet stuck at it.
+func (in *Input) Exiting(pod *snapshot.Pod) bool {
+	const cleanup = 2 * time.Minute
+	return pod.Deleting && (pod.Deadline.IsZero() || in.Age(pod.Deadline) < cleanup)
+}
+
+func (in *Input) fitsAfterExits(w *Wait) bool {
+	var nodes []*cluster.Node
+	var exiting []*snapshot.Pod
+	for _, set := range cluster.Where(w.Miss.Sets, func(s *fit.Set) bool { return s.Only(liftsAsPodsLeave) }) {
+		nodes = append(nodes, set.Nodes...)
+		for _, node := range set.Nodes {
+			exiting = append(exiting, cluster.Where(node.Pods, in.Exiting)...)
+		}
+	}
+	if exiting == nil || len(w.Miss.Fitting) > 0 {
+		return false
+	}
+	after := in.Fork()
+	for _, pod := range exiting {
+		after.Unbind(pod)
+	}
+	// Each placed pod may rule out the next one's node, so they are placed in turn.
+	for _, pod := range w.Pods {
+		judge := fit.New(after, pod)
+		i := slices.IndexFunc(nodes, func(n *cluster.Node) bool { return judge.Node(after.Node(n.Name)).Fits() })
+		if i < 0 {
+			// A DaemonSet's other pods are for nodes of their own, which this survey did not cover.
+			if own := after.Node(pod.Pin); own != nil && judge.Node(own.Without(cluster.Where(own.Pods, in.Exiting)...)).Fits() {
+				continue
+			}
+			return false
+		}
+		after.Bind(pod.On(nodes[i].Name))
+	}
+	return true
+}
+
+func liftsAsPodsLeave(b *blocker.Blocker) bool {
+	return b.Kind.Evictable() && b.Size == blocker.Occupied
+}
+
+// behindOwnJob reports a Job that runs in waves, as its parallelism exceeds the room.
+func behindOwnJob(w *Wait) bool {
+	return w.Workload.Batch() && w.Blamed.Only(liftsAsPodsLeave) && slices.ContainsFunc(w.Workload.Live(), func(p *snapshot.Pod) bool {
+		return p.Ready && p.Owner.Name == w.Pod.Owner.Name
+	})
+}
+
+// waitingSince is when the pods were created, or zero where a dump cannot date the wait.
+//
+// A dump's "now" is its newest time. If that is the wait's own start, the dump
+// may have been taken at once or days later. The wait then counts as long where
+// the dump holds nothing else that could date it, or no node could ever serve.
+func (in *Input) waitingSince(w *cluster.Workload, wait *Wait) time.Time {
+	since := Earliest(wait.Pods, func(p *snapshot.Pod) time.Time { return p.Created })
+	if in.Source.Kind != snapshot.FromFile || in.Age(since) > time.Second || !wait.Seen() {
+		return since
+	}
+	alone := len(in.Nodes) == 0 && len(in.Pods) == len(w.Pods)
+	if alone || slices.ContainsFunc(wait.Blamed.Blockers, func(b blocker.Blocker) bool { return b.Size == blocker.TooSmall }) {
+		return time.Time{}
+	}
+	return since
+}
