@@ -19,7 +19,7 @@ func (b *Builder) Finish(source Source) *Snapshot {
 	s := new(b.snapshot)
 	s.sort()
 	if newest := b.newest.Load(); source.CapturedAt.IsZero() && newest > 0 {
-		source.CapturedAt = time.Unix(newest, 0).UTC()
+		source.CapturedAt, source.TimeInferred = time.Unix(newest, 0).UTC(), true
 	}
 	if source.Version == "" {
 		for _, node := range s.Nodes {

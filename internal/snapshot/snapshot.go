@@ -56,6 +56,8 @@ type Source struct {
 	Name string `json:"name"`
 	// CapturedAt is "now" for every rule. Text may have none.
 	CapturedAt time.Time `json:"capturedAt,omitzero"`
+	// TimeInferred marks a CapturedAt that is only the newest time in a dump.
+	TimeInferred bool `json:"timeInferred,omitzero"`
 	// Undated marks a CapturedAt that only anchors the ages that a text gave.
 	Undated bool   `json:"undated,omitzero"`
 	Version string `json:"kubernetesVersion,omitempty"`
