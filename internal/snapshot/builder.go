@@ -49,6 +49,9 @@ func (b *Builder) Add(kind *Kind, object metav1.Object) {
 	if kind.Namespaced && object.GetNamespace() == "" {
 		object.SetNamespace(cmp.Or(b.DefaultNamespace, metav1.NamespaceDefault))
 	}
+	if object.GetName() == "" { // a manifest
+		object.SetName(object.GetGenerateName())
+	}
 	kind.add(b, object)
 	b.Listed(kind.Input)
 }

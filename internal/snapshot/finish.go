@@ -8,11 +8,13 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 
 	"github.com/nodefit/kubectl-nodefit/internal/release"
 )
 
-var jsonOptions = json.JoinOptions(json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
+// An empty selector and a missing one mean opposite things, so omitempty must keep the former.
+var jsonOptions = json.JoinOptions(json.Deterministic(true), jsonv1.OmitEmptyWithLegacySemantics(true), jsontext.AllowInvalidUTF8(true))
 
 // Finish returns the snapshot. What source leaves empty is inferred from the objects.
 func (b *Builder) Finish(source Source) *Snapshot {
@@ -92,12 +94,15 @@ func settle[T any, P interface {
 		if order := identity(a, b); order != 0 {
 			return order
 		}
-		return cmp.Or(
+		order := cmp.Or(
 			cmp.Compare(bits.OnesCount16(uint16(a.unseen())), bits.OnesCount16(uint16(b.unseen()))),
 			b.meta().Created.Compare(a.meta().Created),
 			cmp.Compare(b.meta().revision, a.meta().revision),
-			cmp.Compare(contentKey((*T)(a)), contentKey((*T)(b))),
 		)
+		if order != 0 {
+			return order
+		}
+		return cmp.Compare(contentKey((*T)(a)), contentKey((*T)(b)))
 	})
 	*list = slices.CompactFunc(*list, func(a, b P) bool { return identity(a, b) == 0 })
 }

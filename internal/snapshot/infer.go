@@ -17,7 +17,7 @@ func (s *Snapshot) inferCoverage(seen map[Input]bool) {
 		}
 		switch {
 		case seen[kind.Input] && kind.Input == Pods:
-			s.Coverage[Pods] = s.inferPodCover()
+			s.Coverage[Pods] = s.inferPodCover(seen[ReplicaSets])
 		case seen[kind.Input] && kind.Input == Nodes:
 			s.Coverage[Nodes] = s.inferNodeCover()
 		case seen[kind.Input]:
@@ -70,7 +70,7 @@ func (s *Snapshot) referredKinds() map[Input]bool {
 func beyondChurn(missing, total int) bool { return missing > 0 && missing*10 > total }
 
 // inferPodCover takes the pods as whole unless controllers count more of them.
-func (s *Snapshot) inferPodCover() Cover {
+func (s *Snapshot) inferPodCover(withReplicaSets bool) Cover {
 	found, namespaces := map[Ref]int{}, map[string]bool{}
 	for _, pod := range s.Pods {
 		namespaces[pod.Namespace] = true
@@ -82,7 +82,7 @@ func (s *Snapshot) inferPodCover() Cover {
 	for _, w := range s.Workloads {
 		expected := w.Existing - found[w.Ref().Unversioned()]
 		if w.Kind == "Deployment" { // its pods are counted under its ReplicaSets
-			if expected = 0; !namespaces[w.Namespace] && s.Coverage[ReplicaSets].Extent != Whole {
+			if expected = 0; !namespaces[w.Namespace] && !withReplicaSets {
 				expected = w.Existing
 			}
 		}

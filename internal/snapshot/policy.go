@@ -73,6 +73,9 @@ type Lease struct {
 }
 
 func (b *Builder) budget(in *policyv1.PodDisruptionBudget) *Budget {
+	if in.APIVersion == "policy/v1beta1" && in.Spec.Selector.Size() == 0 { // it selects no pods there, and all in v1
+		in.Spec.Selector = nil
+	}
 	return &Budget{
 		Meta: b.meta(&in.ObjectMeta), Selector: in.Spec.Selector, MinAvailable: in.Spec.MinAvailable, MaxUnavailable: in.Spec.MaxUnavailable,
 		Allowed: int(in.Status.DisruptionsAllowed), DesiredHealthy: int(in.Status.DesiredHealthy),

@@ -103,7 +103,17 @@ func Typo(a, b string) bool {
 		return false
 	}
 	edits := levenshtein.ComputeDistance(strings.ToLower(a), strings.ToLower(b))
-	return edits == 1 && max(len(a), len(b)) > 3 || edits == 2 && shorter >= 6
+	return edits == 1 && max(len(a), len(b)) > 3 || edits == 2 && (shorter >= 6 || swapped(a, b))
+}
+
+// swapped reports whether two neighbouring letters have changed places.
+func swapped(a, b string) bool {
+	for i := range min(len(a), len(b)) - 1 {
+		if a[i] != b[i] {
+			return a[i] == b[i+1] && a[i+1] == b[i] && a[i+2:] == b[i+2:]
+		}
+	}
+	return false
 }
 
 func withoutDigits(s string) string {
