@@ -126,3 +126,8 @@ func (b *Blocker) Mismatch() bool {
 func (b *Blocker) Unavailable() bool {
 	return b.Kind == Cordon || b.Taint != nil && ClassOf(b.Taint).Passing()
 }
+
+// Starting reports whether every new node has this blocker for a while.
+func (b *Blocker) Starting() bool {
+	return b.Taint != nil && (ClassOf(b.Taint) == Startup || b.Taint.Key == corev1.TaintNodeNotReady || b.Taint.Key == corev1.TaintNodeNetworkUnavailable)
+}

@@ -34,7 +34,7 @@ func (f *finding) published() report.Finding {
 
 func sourceOf(in *rule.Input) report.Source {
 	s := in.Source
-	source := report.Source{Kind: s.Kind, Name: s.Name, KubernetesVersion: s.Version, SkippedFiles: s.Skipped}
+	source := report.Source{Kind: s.Kind, Name: s.Name, KubernetesVersion: s.Version, SkippedFiles: s.Skipped, Autoscaler: in.Autoscalers.String()}
 	if !s.Undated {
 		source.CapturedAt = s.CapturedAt
 	}

@@ -42,7 +42,10 @@ func headline(in *rule.Input, serious []*finding, summary report.Summary, s scop
 
 func pendingHeadline(in *rule.Input, pods []*snapshot.Pod) string {
 	workloads := cluster.GroupBy(pods, in.WorkloadOf)
-	wait := in.For(rule.Earliest(pods, func(p *snapshot.Pod) time.Time { return p.Created }))
+	wait := ""
+	if since := rule.Earliest(pods, func(p *snapshot.Pod) time.Time { return p.Created }); !in.Young(since) {
+		wait = in.For(since)
+	}
 	switch w := in.WorkloadOf(pods[0]); {
 	case len(workloads) > 1 && wait != "":
 		return fmt.Sprintf("%d pods of %d workloads Pending, the oldest%s.", len(pods), len(workloads), wait)

@@ -56,6 +56,14 @@ func NewWithDefaults(c *cluster.Cluster, pod *snapshot.Pod) *Judge {
 	return newJudge(c, pod, &snapshot.Profile{})
 }
 
+// WithDefaults is NewWithDefaults, without repeating the work where no profile applies.
+func (j *Judge) WithDefaults() *Judge {
+	if j.profile.Scheduler == "" {
+		return j
+	}
+	return NewWithDefaults(j.Cluster, j.Pod)
+}
+
 func newJudge(c *cluster.Cluster, pod *snapshot.Pod, profile *snapshot.Profile) *Judge {
 	if pod.NodeName != "" {
 		c = c.Fork()

@@ -1,9 +1,12 @@
 package rule
 
 import (
+	"slices"
 	"time"
 
+	"github.com/nodefit/kubectl-nodefit/internal/autoscale"
 	"github.com/nodefit/kubectl-nodefit/internal/cluster"
+	"github.com/nodefit/kubectl-nodefit/internal/podip"
 	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
 	"github.com/nodefit/kubectl-nodefit/internal/term"
 	"github.com/nodefit/kubectl-nodefit/pkg/report"
@@ -13,6 +16,8 @@ import (
 type Input struct {
 	*cluster.Cluster
 	Settings
+	Network     *podip.Network
+	Autoscalers autoscale.Autoscalers
 	// Waits hold every pod that has no node.
 	Waits []*Wait
 	// Stalls hold every pod that has a node and has not started.
@@ -29,7 +34,7 @@ type Settings struct {
 
 // NewInput does the shared work.
 func NewInput(c *cluster.Cluster, settings Settings) *Input {
-	in := &Input{Cluster: c, Settings: settings}
+	in := &Input{Cluster: c, Settings: settings, Network: podip.New(c), Autoscalers: autoscale.Find(c)}
 	for _, w := range c.AllWorkloads() {
 		in.addWaits(w)
 		in.addStalls(w)
@@ -42,11 +47,27 @@ func (in *Input) Gap(input, reason string, rules ...string) {
 	in.gaps = append(in.gaps, report.Gap{Input: input, Reason: reason, Rules: rules})
 }
 
-// Gaps lists what Gap recorded.
-func (in *Input) Gaps() []report.Gap { return in.gaps }
+// Gaps lists what Gap recorded, and what could not be parsed of the autoscaler.
+func (in *Input) Gaps() []report.Gap {
+	gaps := slices.Clone(in.gaps)
+	if ca := in.Autoscalers.Cluster; ca != nil {
+		for _, problem := range ca.Unreadable {
+			gaps = append(gaps, report.Gap{Input: problem.Input, Reason: problem.Reason})
+		}
+	}
+	return gaps
+}
 
 // Young reports whether something began less than MinAge ago.
 func (in *Input) Young(t time.Time) bool { return in.Age(t) < in.MinAge }
+
+// ageUnknown reports whether a dump holds nothing later than a pod's own
+// trouble. Its "now" then says nothing of how long that has lasted: the dump of
+// one workload looks the same after a second and after a week. Among nodes and
+// other workloads the newest pod is probably just new, unless no wait could help it.
+func (in *Input) ageUnknown(since time.Time, hopeless bool) bool {
+	return in.Source.TimeInferred && in.Age(since) <= 5*time.Second && (hopeless || len(in.AllWorkloads()) == 1 && !in.Whole(snapshot.Nodes))
+}
 
 // For words how long something has lasted, as " for 12m", or is "" if that is unknown or no time at all.
 func (in *Input) For(since time.Time) string {

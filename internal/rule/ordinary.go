@@ -83,20 +83,3 @@ func behindOwnJob(w *Wait) bool {
 		return p.Ready && p.Owner.Name == w.Pod.Owner.Name
 	})
 }
-
-// waitingSince is when the pods were created, or zero where a dump cannot date the wait.
-//
-// A dump's "now" is its newest time. If that is the wait's own start, the dump
-// may have been taken at once or days later. The wait then counts as long where
-// the dump holds nothing else that could date it, or no node could ever serve.
-func (in *Input) waitingSince(w *cluster.Workload, wait *Wait) time.Time {
-	since := Earliest(wait.Pods, func(p *snapshot.Pod) time.Time { return p.Created })
-	if in.Source.Kind != snapshot.FromFile || in.Age(since) > time.Second || !wait.Seen() {
-		return since
-	}
-	alone := len(in.Nodes) == 0 && len(in.Pods) == len(w.Pods)
-	if alone || slices.ContainsFunc(wait.Blamed.Blockers, func(b blocker.Blocker) bool { return b.Size == blocker.TooSmall }) {
-		return time.Time{}
-	}
-	return since
-}

@@ -2,5 +2,17 @@ package rule
 
 import "github.com/nodefit/kubectl-nodefit/internal/cluster"
 
-// Reaction links a taint or cordon to the trouble that people set it against.
-func Reaction(_ *Input, _ []*cluster.Node) []Link { return nil }
+// Reaction links a taint or a cordon to max-pods where most of the closed
+// nodes are out of addresses: closing them is what people do about that.
+func Reaction(in *Input, closed []*cluster.Node) []Link {
+	var links []Link
+	for _, node := range closed {
+		if supply := in.Network.Supply(node); supply.Overcommits(node) && supply.Exhausted(node) {
+			links = append(links, Link{Rule: MaxPodsExceedsIPs, Subject: node.Ref()})
+		}
+	}
+	if len(links)*2 <= len(closed) {
+		return nil
+	}
+	return links
+}

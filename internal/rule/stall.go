@@ -5,6 +5,7 @@ import (
 
 	"github.com/nodefit/kubectl-nodefit/internal/cluster"
 	"github.com/nodefit/kubectl-nodefit/internal/message"
+	"github.com/nodefit/kubectl-nodefit/internal/podip"
 	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
 )
 
@@ -48,6 +49,9 @@ func (in *Input) addStalls(w *cluster.Workload) {
 			pods = append(pods, symptom.Pod)
 		}
 		since := Earliest(pods, func(p *snapshot.Pod) time.Time { return p.Placed })
+		if group[0].Kind != Silent && in.ageUnknown(since, false) {
+			since = time.Time{}
+		}
 		in.Stalls = append(in.Stalls, &Stall{Impact: in.ImpactOf(w, pods, since), Symptom: group[0]})
 	}
 }
@@ -69,6 +73,14 @@ func (in *Input) symptomOf(pod *snapshot.Pod) Symptom {
 		reasons = append(reasons, "FailedCreatePodSandBox", "NetworkNotReady", "FailedMount", "FailedMapVolume", "FailedAttachVolume", "FailedPrepareDynamicResources")
 	}
 	event := in.LastEvent(pod, reasons...)
+	if refused := in.Network.Refused(pod); refused != nil && !pod.Initializing && (event == refused || event.Reason == "NetworkNotReady") {
+		return Symptom{Kind: NoAddress, Pod: pod, Reason: refused.Reason, Text: refused.Message}
+	}
+	// Events expire, but a node with no address left speaks for itself.
+	if node := in.Node(pod.NodeName); event == nil && node != nil && pod.IP == "" && !pod.Initializing && podip.NeedsAddress(pod) &&
+		!in.Young(pod.Placed) && in.Network.Supply(node).Exhausted(node) {
+		return Symptom{Kind: NoAddress, Pod: pod}
+	}
 	if event == nil || event.Reason == "Pulling" || pod.Initializing {
 		return Symptom{Kind: Silent, Pod: pod}
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/nodefit/kubectl-nodefit/internal/autoscale"
 	"github.com/nodefit/kubectl-nodefit/internal/blocker"
 	"github.com/nodefit/kubectl-nodefit/internal/cluster"
 	"github.com/nodefit/kubectl-nodefit/internal/fit"
@@ -21,6 +22,12 @@ type Wait struct {
 	// Case is the first of Cases, and stands for them.
 	*Case
 	Cases []*Case
+	// Overdue is set once the wait is longer than MinAge, whatever excuses it.
+	Overdue bool
+	// ScaleUp is Cluster Autoscaler's decision, or nil where there is none or it has not been asked.
+	ScaleUp *autoscale.Decision
+	// Arrival is a node that either autoscaler has ordered, or nil.
+	Arrival *autoscale.Arrival
 }
 
 // Case is how one class of pod fares.
@@ -61,7 +68,14 @@ func (in *Input) addWaits(w *cluster.Workload) {
 		wait.Cases, wait.Pods = append(wait.Cases, c), append(wait.Pods, pods...)
 	}
 	for _, wait := range waits {
-		wait.Impact = in.ImpactOf(w, wait.Pods, in.waitingSince(w, wait))
+		since := Earliest(wait.Pods, func(p *snapshot.Pod) time.Time { return p.Created })
+		hopeless := !in.Autoscalers.Seen() && slices.ContainsFunc(wait.Blamed.Blockers, func(b blocker.Blocker) bool { return b.Size == blocker.TooSmall })
+		if wait.Seen() && in.ageUnknown(since, hopeless) {
+			since = time.Time{}
+		}
+		wait.Impact = in.ImpactOf(w, wait.Pods, since)
+		wait.Overdue = !in.Young(since)
+		in.askAutoscalers(wait)
 		in.excuse(wait)
 		in.excuseOrdinary(wait)
 	}
@@ -80,7 +94,7 @@ func (in *Input) excuse(w *Wait) {
 		starting := cluster.Where(set.Nodes, func(n *cluster.Node) bool {
 			return in.Age(n.Created) < NodeStartTime && !n.Unschedulable && !n.Leaving()
 		})
-		if starting != nil && set.Only((*blocker.Blocker).Unavailable) {
+		if starting != nil && set.Only((*blocker.Blocker).Starting) {
 			w.Lower(report.Info, "Node "+starting[0].Name+" has just joined, and will take it once ready")
 		}
 	}

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/nodefit/kubectl-nodefit/internal/rule"
+	"github.com/nodefit/kubectl-nodefit/internal/rules/addresses"
+	"github.com/nodefit/kubectl-nodefit/internal/rules/autoscalers"
 	"github.com/nodefit/kubectl-nodefit/internal/rules/pending"
 	"github.com/nodefit/kubectl-nodefit/internal/term"
 )
@@ -19,6 +21,8 @@ type Area struct {
 // Areas holds every rule.
 var Areas = []Area{
 	{"Pods that do not start", pending.Rules},
+	{"Pod addresses", addresses.Rules},
+	{"Autoscalers", autoscalers.Rules},
 }
 
 // All lists the rules of every area.

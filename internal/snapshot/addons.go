@@ -21,6 +21,15 @@ type AddressPool struct {
 	Most int `json:"most,omitzero"`
 }
 
+// InstanceType is the interface limits of an EC2 type's default network card.
+type InstanceType struct {
+	Name         string `json:"name"`
+	Interfaces   int    `json:"interfaces"`
+	PerInterface int    `json:"ipv4PerInterface"`
+	// Nitro is set for bare metal too: both can use prefixes.
+	Nitro bool `json:"nitro,omitzero"`
+}
+
 // Usage is what metrics-server measured on a node.
 type Usage struct {
 	Meta

@@ -48,6 +48,8 @@ type Snapshot struct {
 	NodePools    []*NodePool    `json:"nodePools,omitempty"`
 	NodeClaims   []*NodeClaim   `json:"nodeClaims,omitempty"`
 	Usage        []*Usage       `json:"usage,omitempty"`
+	// InstanceTypes are those that the user supplied, which go before the embedded table.
+	InstanceTypes []InstanceType `json:"instanceTypes,omitempty"`
 }
 
 // Source says where a snapshot came from.

@@ -131,6 +131,9 @@ func (t *textWriter) story(s *story) {
 				t.finding(f)
 			}
 			shown = append(shown, group...)
+		case group[0].Severity == Info:
+			t.Labelled("   - ", term.Plain, 5, group[0].Summary)
+			shown = append(shown, group...)
 		case i < findingsShown:
 			t.finding(group[0])
 			if len(group) > 1 {

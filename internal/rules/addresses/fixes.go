@@ -1,0 +1,139 @@
+package addresses
+
+import (
+	"fmt"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/nodefit/kubectl-nodefit/internal/autoscale"
+	"github.com/nodefit/kubectl-nodefit/internal/blocker"
+	"github.com/nodefit/kubectl-nodefit/internal/change"
+	"github.com/nodefit/kubectl-nodefit/internal/cluster"
+	"github.com/nodefit/kubectl-nodefit/internal/podip"
+	"github.com/nodefit/kubectl-nodefit/internal/release"
+	"github.com/nodefit/kubectl-nodefit/internal/rule"
+	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
+	"github.com/nodefit/kubectl-nodefit/internal/term"
+)
+
+// demand is the pods that a fleet lacks addresses for.
+type demand struct {
+	// stuck have one of its nodes, and barred are kept off them by a taint or cordon.
+	stuck, barred []*snapshot.Pod
+	// taint is the key of the taint that bars them, if any.
+	taint string
+}
+
+func demandOn(in *rule.Input, f fleet) demand {
+	var d demand
+	for _, s := range in.Stalls {
+		if s.Kind == rule.NoAddress {
+			d.stuck = append(d.stuck, cluster.Where(s.Pods, func(p *snapshot.Pod) bool { return slices.Contains(f.nodes, in.Node(p.NodeName)) })...)
+		}
+	}
+	for _, w := range in.Waits {
+		barriers := w.Blamed.Of(blocker.Taint, blocker.Cordon)
+		if barriers != nil && rule.Reaction(in, w.Blamed.Nodes) != nil && slices.Contains(f.nodes, w.Blamed.Nodes[0]) {
+			if d.barred = append(d.barred, w.Pods...); barriers[0].Taint != nil {
+				d.taint = barriers[0].Taint.Key
+			}
+		}
+	}
+	return d
+}
+
+// nodesFor is how many nodes of the fleet hold so many pods.
+func (f fleet) nodesFor(pods int) int {
+	each := max(f.supply.Limit-podip.InUse(f.nodes[0].Twin("")), 1)
+	return (pods + each - 1) / each
+}
+
+func fixesForExceeding(in *rule.Input, f fleet, full []*cluster.Node) []rule.Fix {
+	d := demandOn(in, f)
+	var fixes []rule.Fix
+	if len(d.stuck)+len(d.barred) > 0 && f.supply.Limit > 0 {
+		fixes = append(fixes, stopgap(in, f, full, d))
+	}
+	fixes = append(fixes, cure(f, d))
+	if vpc := f.supply.VPC; vpc != nil && !vpc.Prefixes {
+		fix := rule.Fix{Summary: "Turn on prefix delegation", Futile: vpc.WhyNoPrefixes()}
+		if fix.Futile == "" {
+			fix.Manual = []string{"Set ENABLE_PREFIX_DELEGATION=true on DaemonSet kube-system/aws-node, or in its add-on's configuration, then replace the nodes"}
+			fix.GivesUp = "Each node then takes addresses in blocks of 16, which a tight or fragmented subnet cannot give"
+		}
+		fixes = append(fixes, fix)
+	}
+	if ca := in.Autoscalers.Cluster; ca != nil && full != nil && !f.nodes[0].Karpenter() {
+		fixes = append(fixes, barringAll(in, ca, f, d)...)
+	}
+	return fixes
+}
+
+// stopgap adds nodes by hand. The full ones must be closed first, or the stuck pods would return to them.
+func stopgap(in *rule.Input, f fleet, full []*cluster.Node, d demand) rule.Fix {
+	add := change.AddNodes{Like: f.nodes[0], Count: f.nodesFor(len(d.stuck) + len(d.barred)), Without: d.taint}
+	closing := corev1.Taint{Key: "pod-ips-full", Effect: corev1.TaintEffectNoSchedule}
+	fix := rule.Fix{Stopgap: true, Shared: true}
+	if ca := in.Autoscalers.Cluster; ca != nil {
+		if g := ca.GroupOf(f.nodes[0]); g != nil && g.Listed && g.Size+add.Count <= g.Max {
+			add.Group, add.Size = g.Name, g.Size
+		}
+		if ca.Version.Has(release.StatusTaints) {
+			closing.Key = autoscale.StatusTaintPrefix + closing.Key
+		} else {
+			fix.GivesUp = "While every node of the group is tainted or cordoned, this autoscaler will not grow it"
+		}
+	}
+	nodes := term.Count(add.Count, "node")
+	switch {
+	case d.stuck != nil:
+		fix.Summary = "Close the full nodes, add " + nodes + " by hand, and delete the stuck pods"
+		fix.Changes = []change.Change{change.Taint{Nodes: cluster.Names(full), Taint: closing}, add, change.Delete{Pods: d.stuck}}
+	case d.taint != "":
+		fix.Summary, fix.Changes, fix.GivesUp = "Keep the taint and add "+nodes+" by hand", []change.Change{add}, ""
+	default:
+		fix.Summary, fix.Changes, fix.GivesUp = "Keep the cordon and add "+nodes+" by hand", []change.Change{add}, ""
+	}
+	return fix
+}
+
+func cure(f fleet, d demand) rule.Fix {
+	safe := f.supply.SafeMaxPods()
+	steps, replaces := provisionerSteps(f.nodes[0], f.supply, safe)
+	fix := rule.Fix{Shared: true}
+	pods := len(d.barred)
+	for _, node := range f.nodes {
+		pods += len(cluster.Where(node.Movable(), podip.NeedsAddress))
+	}
+	needed := max(f.nodesFor(pods), len(f.nodes))
+	add := change.AddNodes{Like: f.nodes[0], Count: needed, Without: d.taint, MaxPods: safe, Steps: steps}
+	if replaces {
+		fix.Summary = fmt.Sprintf("Replace %s with %s of max-pods %d", f.name(), term.Count(needed, "node"), safe)
+		fix.Changes = []change.Change{add, change.Retire{Nodes: cluster.Names(f.nodes)}}
+		return fix
+	}
+	fix.Summary = fmt.Sprintf("Set max-pods to %d", safe)
+	fix.Changes = []change.Change{change.MaxPods{Nodes: cluster.Names(f.nodes), Pods: safe, Steps: steps}}
+	if add.Count, add.Steps = needed-len(f.nodes), nil; add.Count > 0 {
+		fix.Summary += ", and add " + term.Count(add.Count, "node")
+		fix.Changes = append(fix.Changes, add)
+	}
+	if d.stuck != nil {
+		fix.Changes = append(fix.Changes, change.Delete{Pods: d.stuck})
+	}
+	return fix
+}
+
+// barringAll lists what people do next, where the autoscaler's model says that it backfires.
+func barringAll(in *rule.Input, ca *autoscale.ClusterAutoscaler, f fleet, d demand) []rule.Fix {
+	var fixes []rule.Fix
+	if d.barred == nil {
+		fixes = append(fixes, rule.Fix{Summary: "Put an ordinary taint on every node", Futile: "the autoscaler copies it to the node that it imagines, and adds none"})
+	}
+	cordoned := change.Apply(in.Cluster, []change.Change{change.Cordon{Nodes: cluster.Names(f.nodes)}}).Cluster
+	if ca.Halt == nil && ca.HaltOn(cordoned) != nil {
+		fixes = append(fixes, rule.Fix{Summary: "Cordon every node", Futile: ca.String() + " halts when no node is ready and uncordoned"})
+	}
+	return fixes
+}

@@ -1,0 +1,45 @@
+package addresses
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/nodefit/kubectl-nodefit/internal/cluster"
+	"github.com/nodefit/kubectl-nodefit/internal/podip"
+)
+
+// provisionerSteps says how to set max-pods on nodes like this one, and whether that takes new nodes.
+func provisionerSteps(node *cluster.Node, supply podip.Supply, pods int) (steps []string, replaces bool) {
+	step := func(format string, replaces bool) ([]string, bool) {
+		return []string{strings.ReplaceAll(format, "{N}", fmt.Sprint(pods))}, replaces
+	}
+	has := func(label string) bool { return node.Labels[label] != "" }
+	drain := ", then drain and delete " + node.Pool()
+	switch {
+	case node.Karpenter() && supply.VPC != nil && supply.VPC.Reserved > 0:
+		return step(fmt.Sprintf("Set RESERVED_ENIS=%d on Karpenter and leave spec.kubelet.maxPods unset in the EC2NodeClass, then replace the nodes", supply.VPC.Reserved), true)
+	case node.Karpenter() && pods < int(node.Allocatable.Pods):
+		return step("Remove spec.kubelet.maxPods from the EC2NodeClass, so that each instance type gets its own value ({N} here); Karpenter then replaces the nodes", true)
+	case node.Karpenter():
+		return step("Set spec.kubelet.maxPods: {N} in the EC2NodeClass, if every type that it launches has the addresses; Karpenter then replaces the nodes", true)
+	case has(cluster.KopsPoolLabel):
+		return step("Set spec.kubelet.maxPods: {N} in instance group "+node.Pool()+", then run kops update cluster and kops rolling-update cluster", true)
+	case has(cluster.GKEPoolLabel):
+		return step("Create a node pool with --max-pods-per-node={N}"+drain, true)
+	case has(cluster.AKSPoolLabel):
+		return step("Create a node pool with --max-pods {N}"+drain, true)
+	case has(cluster.EksctlPoolLabel):
+		return step("Create a node group in eksctl with maxPodsPerNode: {N}, let the autoscaler manage it"+drain, true)
+	case strings.Contains(node.OSImage, "Bottlerocket"):
+		return step("Set settings.kubernetes.max-pods = {N} in the launch template's user data, then replace the nodes", true)
+	case strings.Contains(node.OSImage, "Amazon Linux 2023"):
+		return step("Set spec.kubelet.config.maxPods: {N} in the nodeadm NodeConfig of the launch template's user data, then replace the nodes", true)
+	case has(cluster.EKSPoolLabel) || strings.Contains(node.Kubelet, "-eks-"):
+		return step("In the launch template's user data, run bootstrap.sh with --use-max-pods false --kubelet-extra-args '--max-pods={N}', then update the node group, which replaces its nodes", true)
+	case node.Annotations["rke.cattle.io/internal-ip"] != "":
+		return step("Set max-pods: {N} under services.kubelet.extra_args in cluster.yml, then run rke up; it applies to all nodes, and none is replaced", false)
+	case strings.Contains(node.Kubelet, "+rke2") || strings.Contains(node.Kubelet, "+k3s"):
+		return step("Add max-pods={N} under kubelet-arg in each node's config.yaml, then restart its service; no node is replaced", false)
+	}
+	return step("Set maxPods: {N} in the kubelet's configuration and restart it; with kubeadm, edit ConfigMap kube-system/kubelet-config and run kubeadm upgrade node phase kubelet-config on each node. No node is replaced", false)
+}

@@ -1,0 +1,16 @@
+// Package autoscalers holds the rules about Cluster Autoscaler and Karpenter.
+package autoscalers
+
+import (
+	"github.com/nodefit/kubectl-nodefit/internal/rule"
+	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
+)
+
+// Rules lists the area's rules.
+var Rules = []rule.Rule{
+	scaleUpPodAlreadyBound, scaleUpTemplateTaint, scaleUpGroupAtMax, scaleUpNoMatchingGroup, scaleUpPodTooLarge,
+	scaleUpBackoff, scaleUpClusterLimit, scaleUpLowPriority, scaleUpSeesRoom, scaleUpInProgress,
+	autoscalerHalted, autoscalerNotFound,
+}
+
+var uses = []snapshot.Input{snapshot.Nodes, snapshot.Pods, snapshot.Events, snapshot.ConfigMaps, snapshot.Deployments}

@@ -1,0 +1,83 @@
+package autoscalers
+
+import (
+	"fmt"
+
+	"github.com/nodefit/kubectl-nodefit/internal/blocker"
+	"github.com/nodefit/kubectl-nodefit/internal/message"
+	"github.com/nodefit/kubectl-nodefit/internal/rule"
+	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
+	"github.com/nodefit/kubectl-nodefit/pkg/report"
+)
+
+var autoscalerHalted = rule.Rule{
+	ID:      "autoscaler-halted",
+	Purpose: "Cluster Autoscaler does nothing at all",
+	Doc: "The cause is `no-ready-nodes` (releases before 1.16, or --scale-up-from-zero=false; a cordoned node does not count), " +
+		"`unhealthy` (too many nodes are unready), or `stale` (its status is old, or its pod is down).",
+	Uses: uses,
+	Run:  findHalted,
+}
+
+var autoscalerNotFound = rule.Rule{
+	ID:      "autoscaler-not-found",
+	Purpose: "Pods wait for room, and nothing is seen that would add a node",
+	Doc:     "There is no autoscaler Deployment, status ConfigMap, lease, event or NodePool in sight. Always `info`.",
+	Uses:    uses,
+	Run:     rule.EachWait(findNoAutoscaler),
+}
+
+var halts = map[message.Halt]struct {
+	clause string
+	fix    rule.Fix
+}{
+	message.NoReadyNodes: {"it finds no ready node", rule.Advice("Give it one ready, uncordoned node", "Uncordon a node, or add one by hand. From 1.16 it goes on without, unless --scale-up-from-zero=false")},
+	message.Unhealthy:    {"too many nodes are unready", rule.Advice("Mend or delete the unready nodes", "It resumes by itself. --max-total-unready-percentage and --ok-total-unready-count set the bar")},
+	message.Stale:        {"it is not running, or is stuck", rule.Advice("Get the autoscaler running", "Its pod's log says why it stopped; --logs reads it. On a managed cluster, ask the provider")},
+}
+
+func findHalted(in *rule.Input) []rule.Finding {
+	ca := in.Autoscalers.Cluster
+	if ca == nil || ca.Halt == nil {
+		return nil
+	}
+	halt := halts[ca.Halt.Cause]
+	f := rule.Finding{
+		Key: rule.KeyOf(ca.Ref()), Severity: report.Warning, Likely: ca.Halt.Likely, Subjects: []snapshot.Ref{ca.Ref()},
+		Title: "The autoscaler has halted", Summary: fmt.Sprintf("%s adds and removes no nodes: %s", ca, halt.clause),
+		Evidence: ca.Halt.Evidence, Facts: report.Facts{Cause: string(ca.Halt.Cause)},
+	}
+	// One that was removed, or scaled to zero, leaves its last status behind.
+	switchedOff := ca.Workload == nil && ca.Managed == "" || ca.Workload != nil && ca.Workload.Desired() == 0
+	if ca.Halt.Cause == message.Stale && switchedOff {
+		if f.Severity = report.Info; in.Autoscalers.Karpenter != nil {
+			return f.With()
+		}
+	}
+	for _, w := range in.Waits {
+		f.Effects = append(f.Effects, rule.Links(w.Workload.Ref, rule.RoomRules...)...)
+	}
+	if ca.Halt.Cause != message.Stale {
+		f.Causes = []rule.Link{{Rule: rule.NodesUnavailable}}
+	}
+	if ca.Halt.Cause == message.NoReadyNodes {
+		f.Causes = append(f.Causes, rule.Reaction(in, in.AllNodes())...)
+	}
+	return f.With(halt.fix)
+}
+
+// wantsRoom reports whether one more node like the nearest could end the wait.
+func wantsRoom(w *rule.Wait) bool {
+	return w.Pod.Pin == "" && w.Blamed.Only(func(b *blocker.Blocker) bool { return b.Kind.Evictable() && b.Size == blocker.Occupied })
+}
+
+func findNoAutoscaler(in *rule.Input, w *rule.Wait) []rule.Finding {
+	if in.Autoscalers.Seen() || w.Judge == nil || !wantsRoom(w) || w.Severity != report.Critical {
+		return nil
+	}
+	f := w.Finding("", "No autoscaler is seen", "No autoscaler is seen, so no node will come for "+w.Workload.Name(),
+		"There is no autoscaler pod, status ConfigMap, lease, event or NodePool in what was read")
+	f.Severity, f.Likely = report.Info, !in.Whole(snapshot.Pods, snapshot.ConfigMaps, snapshot.Events)
+	f.Causes = rule.Links(w.Workload.Ref, rule.RoomRules...)
+	return f.With()
+}

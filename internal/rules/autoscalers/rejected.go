@@ -1,0 +1,134 @@
+package autoscalers
+
+import (
+	"fmt"
+
+	"github.com/nodefit/kubectl-nodefit/internal/autoscale"
+	"github.com/nodefit/kubectl-nodefit/internal/blocker"
+	"github.com/nodefit/kubectl-nodefit/internal/cluster"
+	"github.com/nodefit/kubectl-nodefit/internal/message"
+	"github.com/nodefit/kubectl-nodefit/internal/release"
+	"github.com/nodefit/kubectl-nodefit/internal/rule"
+	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
+	"github.com/nodefit/kubectl-nodefit/internal/term"
+)
+
+var scaleUpTemplateTaint = rule.Rule{
+	ID:      "scale-up-template-taint",
+	Purpose: "The autoscaler imagines a new node with the taint that the group's nodes carry",
+	Doc:     "It copies a live node, taints set by hand included, and so decides that a new one would not help. From 1.29 it leaves out taints with the status-taint prefix.",
+	Uses:    uses,
+	Run:     eachObstacle(func(o obstacle) bool { return o.blocker != nil && o.blocker.Kind == blocker.Taint }, findTemplateTaint),
+}
+
+var scaleUpNoMatchingGroup = rule.Rule{
+	ID:      "scale-up-no-matching-group",
+	Purpose: "No group has the labels or the zone that the pod needs",
+	Doc:     "The labels of a group at zero are in the cloud and cannot be seen, so for such a group the autoscaler's own event decides.",
+	Uses:    uses,
+	Run:     eachObstacle(func(o obstacle) bool { return o.blocker != nil && o.blocker.Mismatch() }, findNoMatchingGroup),
+}
+
+var scaleUpPodTooLarge = rule.Rule{
+	ID:      "scale-up-pod-too-large",
+	Purpose: "No group's new node, after its DaemonSets, holds the pod",
+	Doc:     "A higher maximum would not help, whatever the event says. For a group at zero, the autoscaler may only lack a node-template tag for the resource.",
+	Uses:    uses,
+	Run: eachObstacle(func(o obstacle) bool {
+		return o.blocker != nil && o.blocker.Kind == blocker.Resource && !o.blocker.Mismatch()
+	}, findPodTooLarge),
+}
+
+func findTemplateTaint(in *rule.Input, w *rule.Wait, o obstacle) []rule.Finding {
+	taint := o.blocker.Taint
+	if blamed := w.Blamed.Of(blocker.Taint); taint == nil && blamed != nil {
+		taint = blamed[0].Taint
+	}
+	name, size := "the taint", ""
+	if taint != nil {
+		name = taint.ToString()
+	}
+	if g := o.verdict.Group; g != nil && g.Listed {
+		size = fmt.Sprintf("%s has %d of at most %d nodes", g.ShortName(), g.Size, g.Max)
+	}
+	f := noNode(w, o, name, "The same taint stops scale-up", "the autoscaler copies a live node, taint included, and decides that a new one would not help", size)
+	if taint != nil {
+		f.Facts.Taint = name
+	}
+	f.Facts.Group, f.Causes = o.group, rule.Links(w.Workload.Ref, rule.UntoleratedTaint, rule.StartupTaintStuck)
+	if w.Blamed.Of(blocker.Taint) == nil {
+		f.Title, f.Effects = "A taint on a group's nodes stops scale-up", rule.Links(w.Workload.Ref, rule.RoomRules...)
+	}
+	step := "Start the autoscaler with --ignore-taint for its key (1.15 and later), or add nodes by hand"
+	if in.Autoscalers.Cluster.Version.Has(release.StatusTaints) {
+		step = "Give its key the prefix " + autoscale.StatusTaintPrefix + ", or start the autoscaler with --status-taint for it"
+	}
+	if rule.Reaction(in, w.Blamed.Nodes) != nil { // its cause has the fixes
+		return f.With()
+	}
+	return f.With(rule.Advice("If new nodes come without the taint, tell the autoscaler so", step))
+}
+
+func emptyGroups(w *rule.Wait) []string {
+	var names []string
+	for _, v := range cluster.Where(w.ScaleUp.Groups, func(v autoscale.Verdict) bool { return len(v.Group.Nodes) == 0 && v.Group.Size == 0 }) {
+		names = append(names, v.Group.Label())
+	}
+	return names
+}
+
+func findNoMatchingGroup(in *rule.Input, w *rule.Wait, o obstacle) []rule.Finding {
+	need := "suits it"
+	switch b := o.blocker; {
+	case b.Wanted != nil:
+		need = "has " + blocker.Requirement(b.Wanted)
+	case b.Kind == blocker.Resource:
+		need = "offers " + b.Name
+	case b.Kind == blocker.VolumeElsewhere || b.Kind == blocker.VolumeZone:
+		need = "lies where its volume is"
+	}
+	fix := rule.Advice("Give the autoscaler a group that "+need, "Set labels in the group's own settings, not on its nodes. For a zone, use one group in each")
+	empty := ""
+	if names := emptyGroups(w); names != nil {
+		empty = fmt.Sprintf("%s %s at zero, so what the autoscaler assumes of it cannot be seen here", term.List(names, 2), term.Agree(len(names), "is", "are"))
+		fix = rule.Advice("If "+term.List(names, 2)+" is meant for the pod, declare the label on it", declareStep(in, "label"))
+	}
+	f := noNode(w, o, "", "No node group "+need, "no node group "+need, o.why, empty)
+	f.Causes = rule.Links(w.Workload.Ref, rule.SelectorMatchesNone, rule.VolumePinsPod, rule.NotAdvertised)
+	if w.Blamed.Asked() { // the nodes that it asks for are in no group
+		f.Effects = rule.Links(w.Workload.Ref, rule.RoomRules...)
+	}
+	return f.With(fix)
+}
+
+// declareStep says how to tell the autoscaler about a group that has no node to copy.
+func declareStep(in *rule.Input, what string) string {
+	switch in.Autoscalers.Cluster.Managed {
+	case "GKE":
+		return "Set it on the node pool itself: gcloud container node-pools update takes --node-labels"
+	case "AKS":
+		return "Set it on the node pool itself: az aks nodepool update takes --labels"
+	}
+	return "An empty group is known only by its tags: on AWS, add k8s.io/cluster-autoscaler/node-template/" + what + "/NAME to the Auto Scaling group"
+}
+
+func findPodTooLarge(in *rule.Input, w *rule.Wait, o obstacle) []rule.Finding {
+	b, arithmetic := o.blocker, ""
+	amount := func(n int64) string { return snapshot.Readable(b.Name, n) }
+	if t := o.verdict.Template; t != nil {
+		arithmetic = fmt.Sprintf("A new node of %s has %s %s - %s for DaemonSets = %s, and the pod needs %s",
+			o.verdict.Group.Label(), amount(t.Allocatable.Get(b.Name)), b.Name, amount(t.Requested.Get(b.Name)), amount(max(b.Free, 0)), amount(b.Needed))
+	}
+	f := noNode(w, o, "", "A new node would be too small", "no group's new node has enough "+b.Name, arithmetic)
+	f.Facts.Resource, f.Causes = b.Name, rule.Links(w.Workload.Ref, rule.PodTooLarge, rule.NotAdvertised)
+	if w.Judge == nil || wantsRoom(w) {
+		f.Effects = rule.Links(w.Workload.Ref, rule.RoomRules...)
+	}
+	if names := emptyGroups(w); names != nil || !o.modelled() && b.Name != snapshot.CPU && b.Name != snapshot.Memory {
+		f.Fixes = append(f.Fixes, rule.Advice("If a group at zero does have enough "+b.Name+", declare it", declareStep(in, "resources")))
+	}
+	if len(w.ScaleUp.Said.Skipped(message.AtMax)) > 0 && o.modelled() {
+		f.Fixes = append(f.Fixes, rule.Fix{Summary: "Raise the group's maximum", Futile: "its new nodes would be too small as well"})
+	}
+	return f.With(rule.Advice("Add a group of larger nodes, or lower the request", "A node's DaemonSets come out of its allocatable first"))
+}

@@ -1,0 +1,198 @@
+package autoscalers
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/nodefit/kubectl-nodefit/internal/autoscale"
+	"github.com/nodefit/kubectl-nodefit/internal/blocker"
+	"github.com/nodefit/kubectl-nodefit/internal/cluster"
+	"github.com/nodefit/kubectl-nodefit/internal/fit"
+	"github.com/nodefit/kubectl-nodefit/internal/message"
+	"github.com/nodefit/kubectl-nodefit/internal/rule"
+	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
+	"github.com/nodefit/kubectl-nodefit/internal/term"
+	"github.com/nodefit/kubectl-nodefit/pkg/report"
+)
+
+// An obstacle is why one group, or some that a message counts, adds no node for a wait.
+// Exactly one of skip and blocker is set.
+type obstacle struct {
+	skip    message.SkipCause
+	blocker *blocker.Blocker
+	// verdict is empty where only a message tells of it.
+	verdict autoscale.Verdict
+	group   string
+	why     string
+}
+
+func (o obstacle) modelled() bool { return o.verdict.Template != nil }
+
+// obstacles decides once, for all the scale-up rules, what keeps a node from coming.
+func obstacles(in *rule.Input, w *rule.Wait) []obstacle {
+	d := w.ScaleUp
+	if d == nil || d.Ignored != "" || in.Autoscalers.Cluster.Halt != nil || len(w.Miss.Fitting) > 0 || w.Arrival != nil && !w.Arrival.Overdue ||
+		w.Blamed.Of(blocker.ClaimUnbound, blocker.ClaimInUse, blocker.Device) != nil {
+		return nil
+	}
+	if d.Arrival != nil {
+		return []obstacle{{skip: message.InBackoff, group: d.Arrival.From, why: "Its node was ordered" + in.Ago(d.Arrival.Since) + ", and failed to register"}}
+	}
+	serving := cluster.Where(d.Groups, autoscale.Verdict.Serves)
+	if slices.ContainsFunc(serving, autoscale.Verdict.Grows) {
+		// We see nothing in the way, so only a limit out of our sight can be.
+		return skipsSaid(in, w, serving)
+	}
+	if serving != nil {
+		return skipsOf(serving)
+	}
+	// A group that has no node to look at may suit the pod. Only the autoscaler knows.
+	unseen := cluster.Where(d.Groups, func(v autoscale.Verdict) bool { return v.Template == nil })
+	if unseen == nil && len(d.Groups) > 0 {
+		return nearestRejection(d.Groups)
+	}
+	if found := skipsSaid(in, w, unseen); found != nil {
+		return found
+	}
+	if d.Said == nil {
+		return nil
+	}
+	return rejectionSaid(w, cluster.Where(d.Groups, func(v autoscale.Verdict) bool { return v.Template != nil }))
+}
+
+func skipsOf(verdicts []autoscale.Verdict) []obstacle {
+	var found []obstacle
+	for _, v := range cluster.Where(verdicts, func(v autoscale.Verdict) bool { return v.Skip != message.NotSkipped }) {
+		found = append(found, obstacle{skip: v.Skip, verdict: v, group: v.Group.Name, why: v.Why})
+	}
+	return found
+}
+
+// skipsSaid takes the autoscaler's word for the groups that might serve. It
+// skips a group without testing it, so those known not to serve are discounted.
+func skipsSaid(in *rule.Input, w *rule.Wait, candidates []autoscale.Verdict) []obstacle {
+	d := w.ScaleUp
+	found := cluster.Where(skipsOf(candidates), func(o obstacle) bool {
+		return !o.modelled() && (o.skip == message.InBackoff || d.Said.Skipped(o.skip) != nil)
+	})
+	if event := in.LastEvent(w.Pod, "FailedScaleUp", "TriggeredScaleUp"); found == nil && event != nil {
+		// Upstream reports a failure on its ConfigMap, and the pod keeps its TriggeredScaleUp.
+		group := message.TriggeredGroup(event.Message)
+		if failure := in.Autoscalers.Cluster.Failure(group); event.Reason == "FailedScaleUp" || failure != nil && !failure.Last.Before(event.Last) {
+			found = []obstacle{{skip: message.InBackoff, group: group}}
+		}
+	}
+	if found != nil || d.Said == nil {
+		return found
+	}
+	for _, skip := range d.Said.Skips {
+		// With a status, we know of every maximum and backoff, and the event is older.
+		known := in.Autoscalers.Cluster.Status != nil && len(d.Groups) > 0 && skip.Cause != message.OverLimit
+		named := slices.IndexFunc(d.Groups, func(v autoscale.Verdict) bool { return v.Group.Name == skip.Group })
+		if known || named >= 0 && len(d.Groups[named].Blockers) > 0 || skip.Cause == message.NotReady && len(d.Said.Skips) > 1 {
+			continue
+		}
+		o := obstacle{skip: skip.Cause, group: skip.Group, why: skip.Text}
+		if o.group == "" && len(candidates) == 1 {
+			o.group = candidates[0].Group.Name
+		}
+		found = append(found, o)
+	}
+	return found
+}
+
+func nearestRejection(verdicts []autoscale.Verdict) []obstacle {
+	set := func(v autoscale.Verdict) *fit.Set {
+		return &fit.Set{Blockers: v.Blockers, Nodes: []*cluster.Node{v.Template}}
+	}
+	nearest := slices.MinFunc(verdicts, func(a, b autoscale.Verdict) int { return fit.Nearer(set(a), set(b)) })
+	var found []obstacle
+	blamed := rule.Blame(fit.Miss{Sets: []*fit.Set{set(nearest)}})
+	for i := range blamed.Blockers {
+		found = append(found, obstacle{blocker: &blamed.Blockers[i], verdict: nearest, group: nearest.Group.Name})
+	}
+	return found
+}
+
+// rejectionSaid blames the filter that a group got furthest to, with the model's particulars if it has them.
+func rejectionSaid(w *rule.Wait, seen []autoscale.Verdict) []obstacle {
+	said := w.ScaleUp.Said
+	if said.Rejections == nil {
+		if said.Skips != nil {
+			return nil
+		}
+		return []obstacle{{blocker: &blocker.Blocker{Kind: blocker.Selector}, why: "It gives no reason for any group, so it has probably discovered none"}}
+	}
+	furthest := slices.MaxFunc(said.Rejections, func(a, b message.Reason) int {
+		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Count, b.Count))
+	})
+	// Taints are tested first: if they are what keeps the pod off the live nodes, they keep it off new ones.
+	if i := slices.IndexFunc(said.Rejections, func(r message.Reason) bool { return r.Kind == blocker.Taint }); i >= 0 && furthest.Kind == blocker.Selector && w.Blamed.Of(blocker.Taint) != nil {
+		furthest = said.Rejections[i]
+	}
+	if seen != nil {
+		if found := nearestRejection(seen); found[0].blocker.Kind.Plugin() == furthest.Kind.Plugin() {
+			return found
+		}
+	}
+	if furthest.Kind == blocker.Taint && len(w.Blamed.Blockers) > 0 && w.Blamed.Of(blocker.Taint) == nil {
+		return []obstacle{{blocker: &blocker.Blocker{Kind: blocker.Selector}, why: "The groups that it manages are tainted for other work"}}
+	}
+	return []obstacle{{blocker: &furthest.Blocker}}
+}
+
+// eachObstacle runs a rule on the obstacles that it speaks of.
+func eachObstacle(speaksOf func(obstacle) bool, find func(*rule.Input, *rule.Wait, obstacle) []rule.Finding) func(*rule.Input) []rule.Finding {
+	return func(in *rule.Input) []rule.Finding {
+		var findings []rule.Finding
+		for _, w := range append(slices.Clip(in.Waits), unseenWait(in)...) {
+			for _, o := range cluster.Where(obstacles(in, w), speaksOf) {
+				findings = append(findings, find(in, w, o)...)
+			}
+		}
+		return findings
+	}
+}
+
+// unseenWait stands for the pods behind a status or a log that came without them.
+func unseenWait(in *rule.Input) []*rule.Wait {
+	ca := in.Autoscalers.Cluster
+	if ca == nil || len(in.Waits) > 0 || in.Whole(snapshot.Pods) {
+		return nil
+	}
+	pod := &snapshot.Pod{Meta: snapshot.Meta{Name: snapshot.Unnamed}, Shape: &snapshot.Shape{}, Unseen: snapshot.FieldSpec}
+	w := &rule.Wait{Case: &rule.Case{Pod: pod, Blamed: &fit.Set{}}, ScaleUp: ca.Decide(pod, nil)}
+	w.Impact = rule.Impact{Workload: &cluster.Workload{Ref: ca.Ref()}, Severity: report.Warning}
+	if w.ScaleUp.Arrival = nil; w.ScaleUp.Said == nil && ca.Status == nil && (ca.Failure("") != nil || ca.Log.Failures != nil) {
+		w.ScaleUp.Said = &message.ScaleUp{Skips: []message.Skip{{Cause: message.InBackoff}}}
+	}
+	return []*rule.Wait{w}
+}
+
+// whom words the pods that no node comes for.
+func whom(w *rule.Wait) string {
+	if len(w.Pods) == 0 {
+		return "waiting pods"
+	}
+	return w.Who()
+}
+
+// noNode starts a finding about an obstacle, with the autoscaler's own word as evidence.
+func noNode(w *rule.Wait, o obstacle, fact, title, reason string, evidence ...string) rule.Finding {
+	f := w.Finding(fact, title, fmt.Sprintf("No node is added for %s: %s", whom(w), reason), evidence...)
+	f.Likely, f.Nodes = f.Likely || !o.modelled() || o.verdict.Varies, nil
+	if o.verdict.Varies {
+		f.Evidence = append(f.Evidence, "The group's nodes differ, and the autoscaler copies just one of them")
+	}
+	if said := w.ScaleUp.Said; said != nil && said.Text != "" {
+		f.Evidence = append(f.Evidence, "The autoscaler says: "+term.Quoted(said.Text))
+	}
+	if len(w.ScaleUp.Groups) > 1 && w.Judge != nil {
+		f.Table = &report.Table{Columns: []string{"GROUP", "NODES", "A NEW NODE"}}
+		for _, v := range w.ScaleUp.Groups[:min(len(w.ScaleUp.Groups), 8)] {
+			f.Table.Rows = append(f.Table.Rows, []string{v.Group.Label(), v.Group.Bounds(), v.Describe()})
+		}
+	}
+	return f
+}
