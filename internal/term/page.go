@@ -96,26 +96,30 @@ func (p *Page) Verbatim(indent int, text string) {
 	}
 }
 
-// Command prints a shell command. A long one is continued with backslashes
-// before its flags, so that it still runs as copied and no word is split.
+// Command prints a shell command. A long one is continued with backslashes,
+// so that it still runs as copied and no word is split.
 func (p *Page) Command(indent int, command string) {
-	room := p.Width - indent - len(` \`)
+	parts := shellParts(Clean(command))
 	text, width := "", 0
-	for i, part := range splitAtFlags(Clean(command)) {
+	for i, part := range parts {
+		room := p.Width - indent
+		if i < len(parts)-1 {
+			room -= len(` \`)
+		}
 		switch {
 		case i == 0:
-		case width+1+len(part) > room:
+		case width+1+ansi.StringWidth(part) > room:
 			text, width = text+" \\\n  ", 2
 		default:
 			text, width = text+" ", width+1
 		}
-		text, width = text+part, width+len(part)
+		text, width = text+part, width+ansi.StringWidth(part)
 	}
 	p.Verbatim(indent, text)
 }
 
-// splitAtFlags cuts at the spaces outside quotes that come before a dash.
-func splitAtFlags(command string) []string {
+// shellParts cuts at the spaces outside quotes, but keeps a flag with its value.
+func shellParts(command string) []string {
 	var parts []string
 	start, quote := 0, byte(0)
 	for i := 0; i < len(command); i++ {
@@ -126,12 +130,18 @@ func splitAtFlags(command string) []string {
 			quote = c
 		case c == quote:
 			quote = 0
-		case quote == 0 && strings.HasPrefix(command[i:], " -"):
-			parts, start = append(parts, command[start:i]), i+1
+		case quote == 0 && c == ' ':
+			wantsValue := command[start] == '-' && !strings.ContainsAny(command[start:i], " =")
+			if !wantsValue || strings.HasPrefix(command[i:], " --") {
+				parts, start = append(parts, command[start:i]), i+1
+			}
 		}
 	}
 	return append(parts, command[start:])
 }
+
+// Fits reports whether text takes one line of prose.
+func (p *Page) Fits(text string) bool { return ansi.StringWidth(Clean(text)) <= p.proseWidth() }
 
 func (p *Page) proseWidth() int { return min(p.Width, 100) }
 
