@@ -3,11 +3,11 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"github.com/nodefit/kubectl-nodefit/internal/diagnosis"
-	"github.com/nodefit/kubectl-nodefit/internal/rules"
 	"github.com/nodefit/kubectl-nodefit/internal/target"
 	"github.com/nodefit/kubectl-nodefit/pkg/report"
 )
@@ -27,7 +27,9 @@ func newDiagnoseCommand(e *env) *cobra.Command {
 		Use:   "diagnose [TYPE/NAME...]",
 		Short: "Say what is wrong, why, and what fixes it",
 		Long: `Checks the whole cluster, unless narrowed. Narrowing picks what is reported,
-never what is counted, and a finding brings its causes along.
+never what is counted, and a finding brings its causes along. To silence
+rules for good, list them in the annotation nodefit.github.io/ignore of a
+workload, its pods or a node.
 
 Exits 0 if it ran, 1 if --fail-on was met, 2 if it could not run, and 3 if
 --fail-on was not met but nodes or pods could not be read whole.`,
@@ -57,12 +59,8 @@ Exits 0 if it ran, 1 if --fail-on was met, 2 if it could not run, and 3 if
 
 // check refuses what it can before the slow read of a cluster.
 func (x *diagnoseCommand) check(args []string) error {
-	for _, ids := range [][]string{x.options.Rules, x.options.SkipRules} {
-		for _, id := range ids {
-			if _, err := rules.Find(id); err != nil {
-				return err
-			}
-		}
+	if err := x.options.CheckRules(); err != nil {
+		return err
 	}
 	if x.options.MinAge < 0 {
 		return errors.New("--min-age cannot be negative: use 0s to count every wait")
@@ -87,18 +85,21 @@ func (x *diagnoseCommand) run(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	if err := x.write(result.Diagnosis, x.all || len(args) > 0); err != nil {
+	if err := x.write(result, x.all || len(args) > 0); err != nil {
 		return err
+	}
+	if x.failOn.Severity != "" && result.Worst.AtLeast(x.failOn.Severity) && !result.Worst.AtLeast(o.MinSeverity) {
+		return exitError{code: ExitFindings, reason: fmt.Sprintf("--fail-on was met by a finding of severity %s, which --min-severity hides", result.Worst)}
 	}
 	return x.failOn.exit(result.Worst, result.Summary.Complete)
 }
 
-func (x *diagnoseCommand) write(d *report.Diagnosis, inFull bool) error {
+func (x *diagnoseCommand) write(d *diagnosis.Result, inFull bool) error {
 	switch x.output.format {
 	case formatJSON:
 		return d.WriteJSON(x.Out)
 	case formatYAML:
 		return d.WriteYAML(x.Out)
 	}
-	return d.WriteText(x.Out, report.TextOptions{Width: x.width(), Color: x.colored(), All: inFull})
+	return d.WriteText(x.Out, report.TextOptions{Width: x.width(), Color: x.colored(), All: inFull, Narrowed: d.Narrowed})
 }

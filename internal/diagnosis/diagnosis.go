@@ -38,6 +38,8 @@ type Options struct {
 type Result struct {
 	*report.Diagnosis
 	Worst report.Severity
+	// Narrowed is set if the options left part of the cluster, or some rules, out.
+	Narrowed bool
 }
 
 // finding is a rule's finding on its way into the report.
@@ -60,18 +62,19 @@ func Run(c *cluster.Cluster, o Options) (*Result, error) {
 	d := &report.Diagnosis{Kind: "Diagnosis", SchemaVersion: report.SchemaVersion, Source: sourceOf(in), Summary: count(c, all), Gaps: gapsOf(in)}
 
 	all = slices.DeleteFunc(all, func(f *finding) bool { return slices.Contains(o.SkipRules, f.rule) })
-	heeded := slices.DeleteFunc(slices.Clone(all), func(f *finding) bool { return optedOut(c, f) })
-	d.Summary.Ignored = len(all) - len(heeded)
+	d.Summary.Ignored = len(cluster.Where(all, func(f *finding) bool { return optedOut(c, f) && scope.wants(f) }))
+	heeded := slices.DeleteFunc(all, func(f *finding) bool { return optedOut(c, f) })
 	link(heeded)
 
-	result := &Result{Diagnosis: d}
-	wanted := cluster.Where(heeded, scope.wants)
+	result := &Result{Diagnosis: d, Narrowed: scope.narrowed()}
+	// Causes count towards the worst, so that the exit code agrees with the report.
+	wanted := withCauses(cluster.Where(heeded, scope.wants))
 	for _, f := range wanted {
 		if f.Severity.AtLeast(result.Worst) {
 			result.Worst = f.Severity
 		}
 	}
-	shown := inOrder(withCauses(cluster.Where(wanted, func(f *finding) bool { return f.Severity.AtLeast(o.MinSeverity) })))
+	shown := inOrder(cluster.Where(wanted, func(f *finding) bool { return f.Severity.AtLeast(o.MinSeverity) }))
 	tryFixes(in, shown, o)
 	d.Findings = make([]report.Finding, len(shown))
 	for i, f := range shown {

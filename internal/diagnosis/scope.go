@@ -1,17 +1,14 @@
 package diagnosis
 
 import (
-	"fmt"
-	"maps"
+	"cmp"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/nodefit/kubectl-nodefit/internal/cluster"
-	"github.com/nodefit/kubectl-nodefit/internal/rules"
 	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
 	"github.com/nodefit/kubectl-nodefit/internal/target"
-	"github.com/nodefit/kubectl-nodefit/internal/term"
 )
 
 // scope picks the findings to report. Every way of narrowing must agree.
@@ -21,65 +18,14 @@ type scope struct {
 }
 
 func newScope(c *cluster.Cluster, o Options) (scope, error) {
+	// An empty selector, as from a script's unset variable, would hide the findings without pods or nodes.
+	for _, selector := range []*labels.Selector{&o.PodSelector, &o.NodeSelector} {
+		if *selector != nil && (*selector).Empty() {
+			*selector = nil
+		}
+	}
 	s := scope{c, o}
-	for _, id := range slices.Concat(o.Rules, o.SkipRules) {
-		if _, err := rules.Find(id); err != nil {
-			return s, err
-		}
-	}
-	if err := s.checkNamespace(); err != nil {
-		return s, err
-	}
-	if o.PodSelector != nil && s.podsMatching(o.PodSelector) == 0 {
-		if n := s.nodesMatching(o.PodSelector); n > 0 {
-			return s, fmt.Errorf("no pod matches %s; %s %s: use --node-selector", o.PodSelector, term.Count(n, "node"), term.Agree(n, "does", "do"))
-		}
-		return s, fmt.Errorf("no pod matches %s%s", o.PodSelector, nearestLabel(o.PodSelector, c.Pods, func(p *snapshot.Pod) map[string]string { return p.Labels }))
-	}
-	if o.NodeSelector != nil && s.nodesMatching(o.NodeSelector) == 0 {
-		if n := s.podsMatching(o.NodeSelector); n > 0 {
-			return s, fmt.Errorf("no node matches %s; %s %s: use -l", o.NodeSelector, term.Count(n, "pod"), term.Agree(n, "does", "do"))
-		}
-		return s, fmt.Errorf("no node matches %s%s", o.NodeSelector, nearestLabel(o.NodeSelector, c.Nodes, func(n *snapshot.Node) map[string]string { return n.Labels }))
-	}
-	return s, nil
-}
-
-func (s scope) checkNamespace() error {
-	known := map[string]bool{}
-	for _, namespace := range s.Namespaces {
-		known[namespace.Name] = true
-	}
-	for _, w := range s.AllWorkloads() {
-		known[w.Ref.Namespace] = true
-	}
-	if s.Namespace == "" || known[s.Namespace] || len(known) == 0 || !s.Whole(snapshot.Pods) {
-		return nil
-	}
-	return fmt.Errorf("there is no namespace %q; the nearest is %s", s.Namespace, term.Nearest(s.Namespace, slices.Collect(maps.Keys(known))))
-}
-
-func nearestLabel[T any](selector labels.Selector, objects []T, labelsOf func(T) map[string]string) string {
-	known := map[string]bool{}
-	for _, object := range objects {
-		for key, value := range labelsOf(object) {
-			known[key+"="+value] = true
-		}
-	}
-	if len(known) == 0 {
-		return ""
-	}
-	return "; the nearest label is " + term.Nearest(selector.String(), slices.Collect(maps.Keys(known)))
-}
-
-func (s scope) podsMatching(selector labels.Selector) int {
-	return len(cluster.Where(s.Pods, func(p *snapshot.Pod) bool {
-		return (s.Namespace == "" || p.Namespace == s.Namespace) && selector.Matches(labels.Set(p.Labels))
-	}))
-}
-
-func (s scope) nodesMatching(selector labels.Selector) int {
-	return len(cluster.Where(s.Nodes, func(n *snapshot.Node) bool { return selector.Matches(labels.Set(n.Labels)) }))
+	return s, cmp.Or(o.CheckRules(), s.checkNamespace(), s.checkPodSelector(), s.checkNodeSelector())
 }
 
 func (s scope) narrowed() bool {
@@ -95,7 +41,7 @@ func (s scope) wants(f *finding) bool {
 	case len(s.Rules) > 0 && !slices.Contains(s.Rules, f.rule):
 	case len(s.Targets) == 0 && s.Namespace != "" && !inNamespace():
 	case len(s.Targets) > 0 && !slices.ContainsFunc(s.Targets, func(t target.Target) bool { return s.concerns(f, t) }):
-	case s.PodSelector != nil && !s.anyPod(f, func(p *snapshot.Pod) bool { return s.PodSelector.Matches(labels.Set(p.Labels)) }):
+	case s.PodSelector != nil && !s.selected(f):
 	case s.NodeSelector != nil && !s.anyNode(f, func(n *cluster.Node) bool { return s.NodeSelector.Matches(labels.Set(n.Labels)) }):
 	default:
 		return true
@@ -111,6 +57,15 @@ func (s scope) concerns(f *finding, t target.Target) bool {
 		return s.anyPod(f, func(p *snapshot.Pod) bool { return p == t.Pod })
 	}
 	return slices.Contains(f.Subjects, t.Workload.Ref) || s.anyPod(f, func(p *snapshot.Pod) bool { return s.WorkloadOf(p) == t.Workload })
+}
+
+// selected also goes by the template where pods were never created.
+func (s scope) selected(f *finding) bool {
+	return s.anyPod(f, func(p *snapshot.Pod) bool { return s.PodSelector.Matches(labels.Set(p.Labels)) }) ||
+		f.Missing > 0 && slices.ContainsFunc(f.Subjects, func(subject snapshot.Ref) bool {
+			w := s.Workload(subject)
+			return w != nil && w.Template() != nil && s.PodSelector.Matches(labels.Set(w.Template().Labels))
+		})
 }
 
 // anyPod tests the pods that a finding holds up, or failing those, its subjects' pods.

@@ -13,7 +13,6 @@ import (
 type story struct {
 	findings []*Finding
 	severity Severity
-	pods     int
 }
 
 // A theme is the stories that differ only in whom they hit.
@@ -43,16 +42,19 @@ func (d *Diagnosis) themes(withInfo bool) (themes []*theme, notes []*Finding) {
 		if byRoot[f.RootCause] = s; len(f.Subjects) == 1 && f.ID == f.RootCause {
 			bySubject[f.Subjects[0]] = s
 		}
-		s.findings, s.pods = append(s.findings, f), max(s.pods, f.AffectedPods)
+		s.findings = append(s.findings, f)
 	}
 	byTitle := map[string]*theme{}
 	for _, s := range stories {
-		key := string(s.severity) + s.findings[0].Rule + s.findings[0].Title
+		key := string(s.severity)
+		for _, chain := range chains(s.findings) {
+			key += "\n" + chain[0].kind()
+		}
 		if byTitle[key] == nil {
 			byTitle[key] = &theme{}
 			themes = append(themes, byTitle[key])
 		}
-		byTitle[key].stories, byTitle[key].pods = append(byTitle[key].stories, s), byTitle[key].pods+s.pods
+		byTitle[key].stories, byTitle[key].pods = append(byTitle[key].stories, s), byTitle[key].pods+podsOf(s.findings)
 	}
 	slices.SortStableFunc(themes, func(a, b *theme) int {
 		return cmp.Or(cmp.Compare(b.lead().Severity.rank(), a.lead().Severity.rank()), cmp.Compare(b.pods, a.pods))
@@ -62,51 +64,114 @@ func (d *Diagnosis) themes(withInfo bool) (themes []*theme, notes []*Finding) {
 
 func (t *theme) lead() *Finding { return t.stories[0].findings[0] }
 
-// reach says whom a theme hits.
-func (t *theme) reach() string {
-	var workloads, nodes []string
-	seen := map[Subject]bool{}
-	for _, s := range t.stories {
-		for _, f := range s.findings {
-			for _, subject := range f.Subjects {
-				switch {
-				case seen[subject] || subject.Kind == "ConfigMap" || subject.Kind == "NodePool":
-				case subject.Kind == "Node":
-					nodes = append(nodes, subject.Name)
-				case f.AffectedPods > 0 || f.ID == f.RootCause:
-					workloads = append(workloads, subject.key())
+// kind is equal for findings that differ only in whom they hit.
+func (f *Finding) kind() string { return f.Rule + " " + f.Title }
+
+// chains groups findings by their root cause.
+func chains(findings []*Finding) [][]*Finding {
+	return groupBy(findings, func(f *Finding) string { return f.RootCause })
+}
+
+// A cause is the chains whose roots are of one kind. A story may have several.
+type cause struct {
+	root     *Finding
+	findings []*Finding
+	pods     int
+}
+
+// causesOf lists the causes above info, worst first.
+func causesOf(themes []*theme) []*cause {
+	var causes []*cause
+	byKind := map[string]*cause{}
+	for _, t := range themes {
+		for _, s := range t.stories {
+			for _, chain := range chains(s.findings) {
+				root := chain[0]
+				if root.Severity == Info {
+					continue
 				}
-				seen[subject] = true
+				key := string(root.Severity) + root.kind()
+				if byKind[key] == nil {
+					byKind[key] = &cause{root: root}
+					causes = append(causes, byKind[key])
+				}
+				byKind[key].findings, byKind[key].pods = append(byKind[key].findings, chain...), byKind[key].pods+podsOf(chain)
 			}
 		}
 	}
-	names, noun := workloads, "workload"
-	if workloads == nil {
-		names, noun = nodes, "node"
+	slices.SortStableFunc(causes, func(a, b *cause) int {
+		return cmp.Or(cmp.Compare(b.root.Severity.rank(), a.root.Severity.rank()), cmp.Compare(b.pods, a.pods))
+	})
+	return causes
+}
+
+// podsOf counts a pod once, though several findings may hold it: those about
+// its workload, and those about its node or the autoscaler.
+func podsOf(findings []*Finding) int {
+	byWorkload, most, sum := map[Subject]int{}, 0, 0
+	for _, f := range findings {
+		most = max(most, f.AffectedPods)
+		if f.aboutWorkload() {
+			byWorkload[f.Subjects[0]] = max(byWorkload[f.Subjects[0]], f.AffectedPods)
+		}
 	}
-	who := term.Count(len(names), noun)
-	if len(names) == 1 {
-		who = names[0]
+	for _, pods := range byWorkload {
+		sum += pods
 	}
-	if t.pods > 0 && names != nil {
-		return fmt.Sprintf("%s, %s", who, term.Count(t.pods, "pod"))
+	return max(most, sum)
+}
+
+func (f *Finding) aboutWorkload() bool {
+	return len(f.Subjects) == 1 && f.Subjects[0].Namespace != "" && f.Subjects[0].Kind != "ConfigMap"
+}
+
+// reach says whom a cause hits: workloads whose pods it holds up, or failing those, its subjects.
+func (c *cause) reach() string {
+	var hit, workloads, nodes []string
+	for _, f := range c.findings {
+		switch {
+		case f.aboutWorkload() && f.AffectedPods > 0:
+			hit = append(hit, f.Subjects[0].key())
+		case f.aboutWorkload():
+			workloads = append(workloads, f.Subjects[0].key())
+		}
+		for _, subject := range f.Subjects {
+			if subject.Kind == "Node" {
+				nodes = append(nodes, subject.Name)
+			}
+		}
 	}
-	if names == nil {
-		return ""
+	who := cmp.Or(some(hit, "workload"), some(workloads, "workload"), some(nodes, "node"))
+	switch {
+	case c.pods == 0:
+		return who
+	case hit != nil:
+		return term.Count(c.pods, "pod") + " of " + who
 	}
-	return who
+	return strings.TrimSuffix(term.Count(c.pods, "pod")+", "+who, ", ")
+}
+
+// some names one thing, and counts more.
+func some(names []string, noun string) string {
+	names = slices.Compact(slices.Sorted(slices.Values(names)))
+	if len(names) > 1 {
+		return term.Count(len(names), noun)
+	}
+	return strings.Join(names, "")
 }
 
 func (s Subject) key() string { return strings.TrimPrefix(s.Namespace+"/"+s.Name, "/") }
 
 // alike groups findings that share a rule and a title, so that one can stand for the rest.
-func alike(findings []*Finding) [][]*Finding {
+func alike(findings []*Finding) [][]*Finding { return groupBy(findings, (*Finding).kind) }
+
+func groupBy(findings []*Finding, key func(*Finding) string) [][]*Finding {
 	var groups [][]*Finding
 	places := map[string]int{}
 	for _, f := range findings {
-		place, ok := places[f.Rule+f.Title]
+		place, ok := places[key(f)]
 		if !ok {
-			place, places[f.Rule+f.Title] = len(groups), len(groups)
+			place, places[key(f)] = len(groups), len(groups)
 			groups = append(groups, nil)
 		}
 		groups[place] = append(groups[place], f)
@@ -135,16 +200,24 @@ func planOf(findings []*Finding) plan {
 			if fix.Simulation == Failed {
 				list = &p.futile
 			}
-			same := func(other *Fix) bool {
-				return other.Summary == fix.Summary || len(fix.Commands) > 0 && slices.Equal(other.Commands, fix.Commands)
-			}
-			if !slices.ContainsFunc(*list, same) {
+			if !slices.ContainsFunc(*list, fix.same) {
 				*list = append(*list, fix)
 			}
 		}
 	}
 	slices.SortStableFunc(p.viable, func(a, b *Fix) int { return cmp.Compare(a.order(), b.order()) })
 	return p
+}
+
+func (f *Fix) same(other *Fix) bool {
+	return other.Summary == f.Summary || len(f.Commands) > 0 && slices.Equal(other.Commands, f.Commands)
+}
+
+// mendedTogether reports whether one fix is listed on every chain.
+func mendedTogether(chains [][]*Finding) bool {
+	return slices.ContainsFunc(planOf(chains[0]).viable, func(fix *Fix) bool {
+		return !slices.ContainsFunc(chains, func(chain []*Finding) bool { return !slices.ContainsFunc(planOf(chain).viable, fix.same) })
+	})
 }
 
 // order puts what was checked before what was not, and a stopgap before the cure.
@@ -224,20 +297,21 @@ func (d *Diagnosis) status() (string, term.Tone) {
 	return "OK", term.Good
 }
 
-func (s Source) line() string {
-	line := s.Name
+// details are what follows the source's name.
+func (s Source) details() string {
+	var text string
 	if !s.CapturedAt.IsZero() {
-		line += " at " + s.CapturedAt.UTC().Format("2006-01-02 15:04") + " UTC"
+		text = " at " + s.CapturedAt.UTC().Format("2006-01-02 15:04") + " UTC"
 	}
 	for _, part := range []string{s.KubernetesVersion, s.Autoscaler} {
 		if part != "" {
-			line += ", " + part
+			text += ", " + part
 		}
 	}
 	if s.SkippedFiles > 0 {
-		line += ", " + term.Count(s.SkippedFiles, "other file") + " passed over"
+		text += ", " + term.Count(s.SkippedFiles, "other file") + " passed over"
 	}
-	return line
+	return text
 }
 
 // gapLines words the gaps, those of one reason together.

@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/nodefit/kubectl-nodefit/internal/term"
@@ -15,22 +16,28 @@ type TextOptions struct {
 	Color bool
 	// All prints every finding in full, where the default folds like ones and gives info a line each.
 	All bool
+	// Narrowed says that the findings are for part of the cluster, or of the rules.
+	Narrowed bool
 }
 
 // How much the default report shows before it counts the rest.
 const (
-	causesListed  = 8
+	causesListed  = 7
 	themesInFull  = 3
 	findingsShown = 6
 	fixesShown    = 3
 	notesListed   = 8
 )
 
+const seeTheRest = "Add --all, or narrow with TYPE/NAME, -n or --rule."
+
 type textWriter struct {
 	*term.Page
 	all    bool
 	number int
 	folded int
+	// told is the finding whose summary the report opens with.
+	told *Finding
 }
 
 // WriteText writes the report for a person at a terminal.
@@ -40,7 +47,7 @@ func (d *Diagnosis) WriteText(w io.Writer, options TextOptions) error {
 	status, tone := d.status()
 	t.Labelled(status+"  ", tone, 2, d.Verdict.Headline)
 	t.causes(themes)
-	t.Prose(0, term.Faint, d.Source.line())
+	t.source(d.Source)
 	for i, theme := range themes {
 		t.theme(theme, t.all || i < themesInFull)
 	}
@@ -48,15 +55,19 @@ func (d *Diagnosis) WriteText(w io.Writer, options TextOptions) error {
 
 	t.Blank()
 	if t.folded > 0 {
-		t.Prose(0, term.Plain, fmt.Sprintf("%s not shown in full. Add --all, or narrow with TYPE/NAME, -n or --rule.", term.Count(t.folded, "finding")))
+		t.Prose(0, term.Plain, fmt.Sprintf("%s not shown in full. %s", term.Count(t.folded, "finding"), seeTheRest))
 	}
 	if n := d.Summary.Starting; n > 0 {
-		t.Prose(0, term.Plain, fmt.Sprintf("%s still starting.", term.Count(n, "Pending pod")+term.Agree(n, " is", " are")))
+		text := term.Count(n, "Pending pod") + term.Agree(n, " is", " are") + " still starting."
+		if options.Narrowed {
+			text = "In the whole cluster, " + text
+		}
+		t.Prose(0, term.Plain, text)
 	}
 	if n := d.Summary.Ignored; n > 0 {
 		t.Prose(0, term.Plain, term.Count(n, "finding")+" silenced by an annotation.")
 	}
-	if d.Summary.Complete && !d.worst().AtLeast(Warning) {
+	if d.Summary.Complete && !options.Narrowed && !d.worst().AtLeast(Warning) {
 		t.Prose(0, term.Plain, fmt.Sprintf("Checked %s and %s: scheduling, pod addresses, autoscalers and spread.",
 			term.Count(d.Summary.Nodes, "node"), term.Count(d.Summary.Pods, "pod")))
 	}
@@ -70,22 +81,40 @@ func (d *Diagnosis) WriteText(w io.Writer, options TextOptions) error {
 	return t.Flush(w)
 }
 
+// causes keeps to a screen, whatever follows.
 func (t *textWriter) causes(themes []*theme) {
+	causes := causesOf(themes)
 	switch {
-	case len(themes) == 0 || themes[0].lead().Severity == Info:
-	case len(themes) == 1 && len(themes[0].stories) == 1:
-		t.Labelled(causeLabel(themes[0].lead()), term.Strong, 2, sentence(themes[0].lead().Summary))
-	case len(themes) == 1:
-		t.Labelled(causeLabel(themes[0].lead()), term.Strong, 2, sentence(themes[0].lead().Title))
+	case len(causes) == 0:
+		return
+	case len(causes) == 1 && len(chains(causes[0].findings)) == 1:
+		t.told = causes[0].root
+		t.Labelled(causeLabel(t.told), term.Strong, 2, sentence(t.told.Summary))
+	case len(causes) == 1:
+		t.Labelled(causeLabel(causes[0].root), term.Strong, 2, sentence(causes[0].root.Title))
 	default:
 		t.Prose(0, term.Strong, "Causes, worst first:")
-		for _, theme := range themes[:min(len(themes), causesListed)] {
-			lead := theme.lead()
-			t.Labelled(fmt.Sprintf("  %-9s", lead.Severity), toneOf(lead.Severity), 11, strings.TrimSuffix(lead.Title+": "+theme.reach(), ": "))
+		for _, c := range causes[:min(len(causes), causesListed)] {
+			t.Labelled(fmt.Sprintf("  %-9s", c.root.Severity), toneOf(c.root.Severity), 11, c.root.Title)
+			t.Prose(11, term.Faint, fmt.Sprintf("%s (%s)", c.reach(), c.root.Rule))
 		}
-		if more := len(themes) - causesListed; more > 0 {
-			t.Prose(2, term.Plain, fmt.Sprintf("and %d more", more))
+		if more := len(causes) - causesListed; more > 0 {
+			t.Prose(2, term.Plain, "and "+term.Count(more, "more cause"))
 		}
+	}
+	if !t.all && (len(themes) > themesInFull || slices.ContainsFunc(themes, func(t *theme) bool { return len(t.stories) > 1 })) {
+		t.Prose(0, term.Plain, "Only examples follow. "+seeTheRest)
+	}
+}
+
+func (t *textWriter) source(s Source) {
+	if t.Fits(s.Name + s.details()) {
+		t.Prose(0, term.Faint, s.Name+s.details())
+		return
+	}
+	t.Prose(0, term.Faint, s.Name)
+	if details := strings.TrimLeft(s.details(), ", "); details != "" {
+		t.Prose(2, term.Faint, details)
 	}
 }
 
@@ -122,9 +151,25 @@ func (t *textWriter) theme(theme *theme, shown bool) {
 	}
 }
 
+// story gives separate causes their own fixes, which would otherwise read as alternatives.
 func (t *textWriter) story(s *story) {
+	parts := chains(s.findings)
+	if len(parts) == 1 || mendedTogether(parts) {
+		t.findings(s.findings)
+		return
+	}
+	for i, chain := range parts {
+		if i > 0 && chain[0].Severity != Info {
+			t.Blank()
+			t.Labelled("AND  ", term.Strong, 2, chain[0].Subjects[0].key()+" has another problem, which needs its own fix.")
+		}
+		t.findings(chain)
+	}
+}
+
+func (t *textWriter) findings(findings []*Finding) {
 	var shown []*Finding
-	for i, group := range alike(s.findings) {
+	for i, group := range alike(findings) {
 		switch {
 		case t.all:
 			for _, f := range group {
@@ -132,7 +177,7 @@ func (t *textWriter) story(s *story) {
 			}
 			shown = append(shown, group...)
 		case group[0].Severity == Info:
-			t.Labelled("   - ", term.Plain, 5, group[0].Summary)
+			t.Labelled("   - ", term.Plain, 5, brief(group))
 			shown = append(shown, group...)
 		case i < findingsShown:
 			t.finding(group[0])
@@ -142,7 +187,7 @@ func (t *textWriter) story(s *story) {
 			shown = append(shown, group[0])
 		}
 	}
-	t.folded += len(s.findings) - len(shown)
+	t.folded += len(findings) - len(shown)
 	t.plan(planOf(shown))
 }
 
@@ -154,7 +199,9 @@ func (t *textWriter) finding(f *Finding) {
 	}
 	t.Blank()
 	t.Heading(fmt.Sprintf("%d. %s", t.number, f.Title), tag)
-	t.Prose(3, term.Plain, sentence(f.Summary))
+	if f != t.told || t.number > 1 {
+		t.Prose(3, term.Plain, sentence(f.Summary))
+	}
 	if f.Table != nil {
 		t.Table(5, f.Table.Columns, f.Table.Rows)
 	}
@@ -166,7 +213,9 @@ func (t *textWriter) finding(f *Finding) {
 func (t *textWriter) plan(p plan) {
 	for i, fix := range p.viable {
 		if i == fixesShown && !t.all {
-			t.Prose(2, term.Faint, fmt.Sprintf("(%d more with --all)", len(p.viable)-i))
+			more := len(p.viable) - i
+			t.Blank()
+			t.Prose(0, term.Faint, fmt.Sprintf("--all shows %d more %s.", more, term.Agree(more, "fix", "fixes")))
 			break
 		}
 		t.Blank()
@@ -203,10 +252,14 @@ func (t *textWriter) notes(notes []*Finding) {
 			t.folded += len(group)
 			continue
 		}
-		text := group[0].Summary
-		if len(group) > 1 {
-			text = group[0].Title + ": " + term.List(subjectKeys(group), 2)
-		}
-		t.Labelled("info  ", term.Faint, 6, fmt.Sprintf("%s (%s)", text, group[0].Rule))
+		t.Labelled("info  ", term.Faint, 6, fmt.Sprintf("%s (%s)", brief(group), group[0].Rule))
 	}
+}
+
+// brief words like findings in one line.
+func brief(group []*Finding) string {
+	if len(group) == 1 {
+		return group[0].Summary
+	}
+	return group[0].Title + ": " + term.List(subjectKeys(group), 2)
 }
