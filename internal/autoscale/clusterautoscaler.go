@@ -35,6 +35,8 @@ type ClusterAutoscaler struct {
 	c         *cluster.Cluster
 	statusMap *snapshot.ConfigMap
 	groupOf   map[string]*Group
+	// partial is set where neither the status nor --nodes lists every group.
+	partial bool
 	// events are its own, about no pod.
 	events []*snapshot.Event
 }

@@ -1,6 +1,7 @@
 package autoscale
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strconv"
@@ -75,7 +76,8 @@ func (a *ClusterAutoscaler) findGroups() {
 	nodes := cluster.Where(a.c.AllNodes(), func(n *cluster.Node) bool { return !n.Karpenter() && !n.Virtual() })
 	strays := a.join(nodes)
 	// Without a full list, any pool may be one that it scales.
-	if (a.Status == nil || len(a.Status.Groups) == 0) && (a.Groups == nil || a.Settings.Values("node-group-auto-discovery") != nil) {
+	a.partial = (a.Status == nil || len(a.Status.Groups) == 0) && (a.Groups == nil || a.Settings.Values("node-group-auto-discovery") != nil)
+	if a.partial {
 		for _, pool := range cluster.GroupBy(cluster.Where(strays, func(n *cluster.Node) bool { return n.Pool() != "" }), (*cluster.Node).Pool) {
 			a.Groups = append(a.Groups, &Group{Name: pool[0].Pool(), Nodes: pool})
 		}
@@ -183,5 +185,13 @@ func (g *Group) Label() string {
 	if pool := poolNamedBy(g.Name, nil); pool != "" {
 		return pool
 	}
-	return g.ShortName()
+	return path.Base(g.Name)
+}
+
+// LabelOf is Label for a group that a message names.
+func (a *ClusterAutoscaler) LabelOf(name string) string {
+	if g := a.Group(name); g != nil {
+		return g.Label()
+	}
+	return cmp.Or(name, "a group that is not named")
 }

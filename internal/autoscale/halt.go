@@ -23,6 +23,17 @@ type Halt struct {
 	Likely bool
 }
 
+// Reason words the cause as a clause.
+func (h *Halt) Reason() string {
+	switch h.Cause {
+	case message.NoReadyNodes:
+		return "it finds no ready node"
+	case message.Unhealthy:
+		return "too many nodes are unready"
+	}
+	return "it is not running, or is stuck"
+}
+
 func (a *ClusterAutoscaler) findHalt() *Halt {
 	if halt := a.stale(); halt != nil {
 		return halt

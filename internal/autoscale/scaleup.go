@@ -21,6 +21,8 @@ type Decision struct {
 	Ignored    string
 	Expendable bool
 	Groups     []Verdict
+	// Partial is set where it may have groups that are not among these.
+	Partial bool
 	// Said is its own latest refusal, or nil.
 	Said    *message.ScaleUp
 	Arrival *Arrival
@@ -45,6 +47,9 @@ func (v Verdict) Serves() bool { return v.Template != nil && len(v.Blockers) == 
 // Grows reports whether the autoscaler would add such a node.
 func (v Verdict) Grows() bool { return v.Serves() && v.Skip == message.NotSkipped }
 
+// MayGrow reports whether only the autoscaler can tell: nothing stops the group, and its new node cannot be seen.
+func (v Verdict) MayGrow() bool { return v.Template == nil && v.Skip == message.NotSkipped }
+
 // Growth is what a simulation has changed of the groups.
 type Growth struct {
 	Added, Max map[string]int
@@ -52,7 +57,7 @@ type Growth struct {
 
 // Decide models its decision on a pod of the base model. The judge is nil where the pod cannot be modelled.
 func (a *ClusterAutoscaler) Decide(pod *snapshot.Pod, judge *fit.Judge) *Decision {
-	d := &Decision{Said: a.said(pod)}
+	d := &Decision{Said: a.said(pod), Partial: a.partial}
 	if d.Ignored, d.Expendable = a.Ignores(pod); d.Ignored == "" {
 		d.Ignored = a.tooNew(pod)
 	}
@@ -68,11 +73,11 @@ func (a *ClusterAutoscaler) Ignores(pod *snapshot.Pod) (why string, expendable b
 	allowed := a.List("allowed-scheduler-names")
 	switch {
 	case pod.NodeName != "":
-		return "the pod already has a node", false
+		return "it already has a node", false
 	case pod.Daemon():
 		return "a DaemonSet's pod is made for one node", false
 	case len(pod.Shape.Gates) > 0:
-		return "the pod is gated", false
+		return "it is gated", false
 	case len(allowed) > 0 && !slices.Contains(allowed, pod.Shape.Scheduler()):
 		return "its scheduler is not among --allowed-scheduler-names", false
 	case int(pod.Shape.Priority) < a.Cutoff():
@@ -91,7 +96,7 @@ func (a *ClusterAutoscaler) Delay(pod *snapshot.Pod) time.Duration {
 
 func (a *ClusterAutoscaler) tooNew(pod *snapshot.Pod) string {
 	if a.c.Age(pod.Created) < a.Delay(pod) {
-		return "it waits until a pod is " + term.Age(a.Delay(pod)) + " old"
+		return "it is not yet " + term.Age(a.Delay(pod)) + " old"
 	}
 	return ""
 }
@@ -238,33 +243,4 @@ func (a *ClusterAutoscaler) Failure(group string) *snapshot.Event {
 		}
 	}
 	return nil
-}
-
-// Describe words a verdict for a table.
-func (v Verdict) Describe() string {
-	switch {
-	case v.Template == nil && v.Why != "":
-		return v.Why + "; its nodes' shape is unknown"
-	case v.Template == nil && len(v.Group.Nodes) == 0:
-		return "unknown: it has no node to look at"
-	case v.Template == nil:
-		return "unknown"
-	case v.Serves() && v.Why != "":
-		return "would fit, but " + v.Why
-	case v.Serves():
-		return "would fit"
-	}
-	reasons := make([]string, len(v.Blockers))
-	for i := range v.Blockers {
-		reasons[i] = v.Blockers[i].String()
-	}
-	return strings.Join(reasons, "; ")
-}
-
-// Bounds words a group's size against its maximum.
-func (g *Group) Bounds() string {
-	if !g.Listed {
-		return fmt.Sprintf("%d/?", g.Size)
-	}
-	return fmt.Sprintf("%d/%d", g.Size, g.Max)
 }

@@ -22,8 +22,10 @@ type Pod struct {
 	Refusal           string      `json:"refusal,omitempty"`
 	ScoresApproximate bool        `json:"scoresApproximate,omitzero"`
 	Preemption        *Preemption `json:"preemption,omitzero"`
-	NodeGroups        []NodeGroup `json:"nodeGroups"`
-	Nodes             []Node      `json:"nodes"`
+	// Autoscaler says what Cluster Autoscaler does for the pod, where one is seen.
+	Autoscaler string      `json:"autoscaler,omitempty"`
+	NodeGroups []NodeGroup `json:"nodeGroups"`
+	Nodes      []Node      `json:"nodes"`
 }
 
 // Preemption is given for a pod that fits no node.
@@ -37,6 +39,17 @@ type Preemption struct {
 // NodeGroup is how the pod would fare on a group's new node.
 type NodeGroup struct {
 	Name string `json:"name"`
+	Size int    `json:"size"`
+	// Min, Max and Fits are left out where they are unknown.
+	Min  *int  `json:"min,omitzero"`
+	Max  *int  `json:"max,omitzero"`
+	Fits *bool `json:"fits,omitzero"`
+	// Grows is set where the autoscaler could add a node to this group for the pod.
+	Grows bool `json:"grows"`
+	// Skipped is why the group cannot grow for any pod.
+	Skipped  string    `json:"skipped,omitempty"`
+	Reason   string    `json:"reason"`
+	Blockers []Blocker `json:"blockers"`
 }
 
 // Node is how the pod fares on one node. Only a node that fits has scores.
@@ -69,7 +82,8 @@ func (e *Explanation) Document() Document {
 	for _, j := range e.pods {
 		d.Pods = append(d.Pods, Pod{
 			Namespace: j.pod.Namespace, Name: j.pod.Name, Hypothetical: j.unborn, Refusal: j.refusal,
-			ScoresApproximate: j.whyApproximate() != "", Preemption: j.preemptionEntry(), NodeGroups: j.nodeGroups(), Nodes: j.nodeEntries(),
+			ScoresApproximate: j.whyApproximate() != "", Preemption: j.preemptionEntry(),
+			Autoscaler: j.autoscalerEntry(), NodeGroups: j.nodeGroups(), Nodes: j.nodeEntries(),
 		})
 	}
 	return d

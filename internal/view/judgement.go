@@ -65,9 +65,6 @@ func judge(s Subject) *judgement {
 // wouldStart is whether the pod, once on a node, would also get an address.
 func (j *judgement) wouldStart(_ *cluster.Node, verdict fit.Verdict) bool { return verdict.Fits() }
 
-// nodeGroups is how the pod would fare on a new node of each group.
-func (j *judgement) nodeGroups() []NodeGroup { return []NodeGroup{} }
-
 // unknownScheduler reports whether the pod names a scheduler whose configuration was not read.
 func (j *judgement) unknownScheduler() bool {
 	return j.pod.Shape.Scheduler() != corev1.DefaultSchedulerName && fit.ProfileOf(j.model, j.pod).Scheduler == ""

@@ -20,6 +20,7 @@ func (e *Explanation) Print(p *term.Page) {
 		j.printFitting(p)
 		p.Blank()
 		j.printMisses(p)
+		j.printGroups(p)
 		p.Blank()
 		j.printCaveats(p)
 		p.Blank()

@@ -27,13 +27,10 @@ var autoscalerNotFound = rule.Rule{
 	Run:     rule.EachWait(findNoAutoscaler),
 }
 
-var halts = map[message.Halt]struct {
-	clause string
-	fix    rule.Fix
-}{
-	message.NoReadyNodes: {"it finds no ready node", rule.Advice("Give it one ready, uncordoned node", "Uncordon a node, or add one by hand. From 1.16 it goes on without, unless --scale-up-from-zero=false")},
-	message.Unhealthy:    {"too many nodes are unready", rule.Advice("Mend or delete the unready nodes", "It resumes by itself. --max-total-unready-percentage and --ok-total-unready-count set the bar")},
-	message.Stale:        {"it is not running, or is stuck", rule.Advice("Get the autoscaler running", "Its pod's log says why it stopped; --logs reads it. On a managed cluster, ask the provider")},
+var haltFixes = map[message.Halt]rule.Fix{
+	message.NoReadyNodes: rule.Advice("Give it one ready, uncordoned node", "Uncordon a node, or add one by hand. From 1.16 it goes on without, unless --scale-up-from-zero=false"),
+	message.Unhealthy:    rule.Advice("Mend or delete the unready nodes", "It resumes by itself. --max-total-unready-percentage and --ok-total-unready-count set the bar"),
+	message.Stale:        rule.Advice("Get the autoscaler running", "kubectl logs --previous on its pod says why it stopped. On a managed cluster, ask the provider"),
 }
 
 func findHalted(in *rule.Input) []rule.Finding {
@@ -41,10 +38,9 @@ func findHalted(in *rule.Input) []rule.Finding {
 	if ca == nil || ca.Halt == nil {
 		return nil
 	}
-	halt := halts[ca.Halt.Cause]
 	f := rule.Finding{
 		Key: rule.KeyOf(ca.Ref()), Severity: report.Warning, Likely: ca.Halt.Likely, Subjects: []snapshot.Ref{ca.Ref()},
-		Title: "The autoscaler has halted", Summary: fmt.Sprintf("%s adds and removes no nodes: %s", ca, halt.clause),
+		Title: "The autoscaler has halted", Summary: fmt.Sprintf("%s adds and removes no nodes: %s", ca, ca.Halt.Reason()),
 		Evidence: ca.Halt.Evidence, Facts: report.Facts{Cause: string(ca.Halt.Cause)},
 	}
 	// One that was removed, or scaled to zero, leaves its last status behind.
@@ -63,7 +59,7 @@ func findHalted(in *rule.Input) []rule.Finding {
 	if ca.Halt.Cause == message.NoReadyNodes {
 		f.Causes = append(f.Causes, rule.Reaction(in, in.AllNodes())...)
 	}
-	return f.With(halt.fix)
+	return f.With(haltFixes[ca.Halt.Cause])
 }
 
 // wantsRoom reports whether one more node like the nearest could end the wait.

@@ -189,9 +189,9 @@ func noNode(w *rule.Wait, o obstacle, fact, title, reason string, evidence ...st
 		f.Evidence = append(f.Evidence, "The autoscaler says: "+term.Quoted(said.Text))
 	}
 	if len(w.ScaleUp.Groups) > 1 && w.Judge != nil {
-		f.Table = &report.Table{Columns: []string{"GROUP", "NODES", "A NEW NODE"}}
-		for _, v := range w.ScaleUp.Groups[:min(len(w.ScaleUp.Groups), 8)] {
-			f.Table.Rows = append(f.Table.Rows, []string{v.Group.Label(), v.Group.Bounds(), v.Describe()})
+		f.Table = &report.Table{Columns: autoscale.Columns}
+		for _, v := range autoscale.BestFirst(w.ScaleUp.Groups)[:min(len(w.ScaleUp.Groups), 8)] {
+			f.Table.Rows = append(f.Table.Rows, v.Row())
 		}
 	}
 	return f

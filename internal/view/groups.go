@@ -1,0 +1,122 @@
+package view
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/nodefit/kubectl-nodefit/internal/autoscale"
+	"github.com/nodefit/kubectl-nodefit/internal/blocker"
+	"github.com/nodefit/kubectl-nodefit/internal/cluster"
+	"github.com/nodefit/kubectl-nodefit/internal/term"
+)
+
+// maxGroupRows keeps the text short where a cluster has many groups.
+const maxGroupRows = 12
+
+// scaleUp is what Cluster Autoscaler makes of a pod.
+type scaleUp struct {
+	*autoscale.Decision
+	autoscaler *autoscale.ClusterAutoscaler
+	// room is set where the default filters pass a node that is there.
+	room bool
+}
+
+// scaleUp is nil where no Cluster Autoscaler is seen, and for a pod that belongs to its node.
+func (j *judgement) scaleUp() *scaleUp {
+	ca := autoscale.Find(j.model).Cluster
+	if ca == nil || j.pod.Daemon() {
+		return nil
+	}
+	judge := j.judge.WithDefaults()
+	room := slices.ContainsFunc(judge.Candidates(), func(n *cluster.Node) bool { return judge.Node(n).Fits() })
+	return &scaleUp{Decision: ca.Decide(j.pod, judge), autoscaler: ca, room: room}
+}
+
+// idle says why no group grows for the pod, whatever its new node would be like. It is "" where one may.
+func (s *scaleUp) idle() string {
+	switch {
+	case s.Ignored != "":
+		return "ignores the pod: " + s.Ignored
+	case s.autoscaler.Halt != nil:
+		return "has halted: " + s.autoscaler.Halt.Reason()
+	case s.room:
+		return "adds no node, as it sees room on one that is there"
+	}
+	return ""
+}
+
+func (s *scaleUp) outlook() string {
+	growing := each(cluster.Where(s.Groups, autoscale.Verdict.Grows), func(v autoscale.Verdict) string { return v.Group.Label() })
+	switch {
+	case s.idle() != "":
+		return s.idle()
+	case s.Arrival != nil && s.Arrival.Overdue:
+		return "ordered a node from " + s.autoscaler.LabelOf(s.Arrival.From) + ", which is overdue"
+	case s.Arrival != nil:
+		return "has ordered a node from " + s.autoscaler.LabelOf(s.Arrival.From)
+	case len(growing) > 0 && (s.Partial || s.Said != nil):
+		return "could use a new node of " + term.List(growing, 3) + ", unless a limit that cannot be seen here stops it"
+	case len(growing) > 0:
+		return "can add a node to " + term.List(growing, 3)
+	case len(s.Groups) == 0:
+		return "is there, but its groups are not known"
+	case s.Partial || slices.ContainsFunc(s.Groups, autoscale.Verdict.MayGrow):
+		return "has no group that is known to help"
+	}
+	return "can add no node for it"
+}
+
+// nodeGroups is how the pod would fare on a new node of each group.
+func (j *judgement) nodeGroups() []NodeGroup {
+	s := j.scaleUp()
+	if s == nil {
+		return []NodeGroup{}
+	}
+	return each(s.Groups, func(v autoscale.Verdict) NodeGroup {
+		g := v.Group
+		entry := NodeGroup{
+			Name: g.Name, Size: g.Size, Reason: v.Describe(), Skipped: v.Why, Grows: v.Grows() && s.idle() == "",
+			Blockers: each(v.Blockers, func(b blocker.Blocker) Blocker { return blockerEntry(&b) }),
+		}
+		if g.Listed {
+			entry.Min, entry.Max = &g.Min, &g.Max
+		}
+		if v.Template != nil {
+			entry.Fits = new(v.Serves())
+		}
+		return entry
+	})
+}
+
+// autoscalerEntry is the sentence above the table of groups, or "".
+func (j *judgement) autoscalerEntry() string {
+	if s := j.scaleUp(); s != nil {
+		return s.String()
+	}
+	return ""
+}
+
+func (s *scaleUp) String() string { return fmt.Sprintf("%s %s.", s.autoscaler, s.outlook()) }
+
+func (j *judgement) printGroups(p *term.Page) {
+	s := j.scaleUp()
+	if s == nil {
+		return
+	}
+	p.Blank()
+	p.Prose(0, term.Strong, s.String())
+	verdicts := autoscale.BestFirst(s.Groups)
+	shown := verdicts[:min(len(verdicts), maxGroupRows)]
+	if len(shown) > 0 {
+		p.Table(2, autoscale.Columns, each(shown, autoscale.Verdict.Row))
+	}
+	if rest := len(verdicts) - len(shown); rest > 0 {
+		p.Prose(2, term.Faint, fmt.Sprintf("and %d more: -o json lists them", rest))
+	}
+	if s.Partial && len(shown) > 0 {
+		p.Prose(2, term.Faint, "Its status lists no groups here, so these are the nodes' pools. A group at zero is not among them.")
+	}
+	if s.Said != nil && s.idle() == "" {
+		p.Prose(2, term.Plain, "It says: "+term.Quoted(s.Said.Text))
+	}
+}
