@@ -2,7 +2,9 @@ package diagnosis
 
 import (
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/nodefit/kubectl-nodefit/internal/cluster"
@@ -25,7 +27,7 @@ func headline(in *rule.Input, serious []*finding, summary report.Summary, s scop
 	roots := len(cluster.GroupBy(serious, func(f *finding) *finding { return f.root }))
 	switch {
 	case pending != nil:
-		return pendingHeadline(in, union(pending))
+		return pendingHeadline(in, union(pending)) + outlook(serious)
 	case roots == 1:
 		return serious[0].Title + "."
 	case roots > 1:
@@ -38,6 +40,20 @@ func headline(in *rule.Input, serious []*finding, summary report.Summary, s scop
 		return "No problems found in what you asked about."
 	}
 	return "No problems found."
+}
+
+// outlook answers the question that comes next, where it has one answer for all the pods.
+func outlook(serious []*finding) string {
+	refused := map[*snapshot.Pod]bool{}
+	for _, f := range serious {
+		for _, pod := range f.Pods {
+			refused[pod] = refused[pod] || strings.HasPrefix(f.rule, "scale-up-") || strings.HasPrefix(f.rule, "nodepool-")
+		}
+	}
+	if slices.Contains(slices.Collect(maps.Values(refused)), false) {
+		return ""
+	}
+	return " No node is coming."
 }
 
 func pendingHeadline(in *rule.Input, pods []*snapshot.Pod) string {

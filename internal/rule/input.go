@@ -23,7 +23,8 @@ type Input struct {
 	// Stalls hold every pod that has a node and has not started.
 	Stalls []*Stall
 
-	gaps []report.Gap
+	stays []*autoscale.Stay
+	gaps  []report.Gap
 }
 
 // Settings are the user's choices that rules heed.

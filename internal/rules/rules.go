@@ -8,6 +8,7 @@ import (
 	"github.com/nodefit/kubectl-nodefit/internal/rule"
 	"github.com/nodefit/kubectl-nodefit/internal/rules/addresses"
 	"github.com/nodefit/kubectl-nodefit/internal/rules/autoscalers"
+	"github.com/nodefit/kubectl-nodefit/internal/rules/distribution"
 	"github.com/nodefit/kubectl-nodefit/internal/rules/pending"
 	"github.com/nodefit/kubectl-nodefit/internal/term"
 )
@@ -23,6 +24,7 @@ var Areas = []Area{
 	{"Pods that do not start", pending.Rules},
 	{"Pod addresses", addresses.Rules},
 	{"Autoscalers", autoscalers.Rules},
+	{"Distribution", distribution.Rules},
 }
 
 // All lists the rules of every area.

@@ -40,7 +40,8 @@ const Present = "(set)"
 var (
 	allowedFlags = map[Component][]string{
 		ClusterAutoscaler: {
-			"allowed-scheduler-names", "balance-similar-node-groups", "bypassed-scheduler-names", "cloud-provider", "cores-total",
+			"allowed-scheduler-names", "balance-similar-node-groups", "blocking-system-pod-distruption-timeout",
+			"bypassed-scheduler-names", "cloud-provider", "cores-total",
 			"expander", "expendable-pods-priority-cutoff", "gpu-total", "ignore-daemonsets-utilization",
 			"ignore-mirror-pods-utilization", "ignore-taint", "leader-elect", "leader-elect-resource-name",
 			"max-node-provision-time", "max-nodes-total", "max-total-unready-percentage", "memory-total", "namespace",

@@ -10,7 +10,8 @@ import (
 var Rules = []rule.Rule{
 	scaleUpPodAlreadyBound, scaleUpTemplateTaint, scaleUpGroupAtMax, scaleUpNoMatchingGroup, scaleUpPodTooLarge,
 	scaleUpBackoff, scaleUpClusterLimit, scaleUpLowPriority, scaleUpSeesRoom, scaleUpInProgress,
-	autoscalerHalted, autoscalerNotFound,
+	autoscalerHalted, autoscalerNotFound, autoscalerMisconfigured, autoscalerConflict,
+	scaleDownBlocked, scaleDownSlow, expanderIgnoresSpot, expanderMisconfigured, groupMixedShapes, groupDrift,
 }
 
 var uses = []snapshot.Input{snapshot.Nodes, snapshot.Pods, snapshot.Events, snapshot.ConfigMaps, snapshot.Deployments}
