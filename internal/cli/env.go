@@ -23,6 +23,7 @@ type env struct {
 	from          []string
 	demo          bool
 	allNamespaces bool
+	instanceTypes string
 }
 
 func newEnv(streams genericiooptions.IOStreams) *env {
@@ -36,6 +37,7 @@ func (e *env) addFlags(flags *pflag.FlagSet) {
 	flags.Lookup("kubeconfig").Usage = "The kubeconfig `FILE` to use"
 	flags.StringArrayVar(&e.from, "from", nil, "Read a dump at `PATH` and not a cluster; repeatable, - is stdin")
 	flags.BoolVar(&e.demo, "demo", false, "Read a built-in, made-up cluster")
+	flags.StringVar(&e.instanceTypes, "instance-types", "", "Take EC2 interface limits from `FILE`, the JSON of aws ec2 describe-instance-types")
 	flags.BoolVarP(&e.allNamespaces, "all-namespaces", "A", false, "Look for targets in every namespace")
 }
 
@@ -49,7 +51,7 @@ func (e *env) open(ctx context.Context) (*cluster.Cluster, error) {
 	}
 	progress := startProgress(e.ErrOut)
 	defer progress.clear()
-	options.Collect.Progress = progress.show
+	options.Collect.Progress, options.InstanceTypes = progress.show, e.instanceTypes
 
 	s, err := source.Open(ctx, options)
 	if err != nil {
@@ -115,12 +117,15 @@ func (e *env) kubectlFlags() []string {
 
 // sourceFlags are the words that aim a printed "kubectl nodefit" command at the same source.
 func (e *env) sourceFlags() []string {
-	if e.demo {
-		return []string{"--demo"}
-	}
 	words := e.kubectlFlags()
+	if e.demo {
+		words = append(words, "--demo")
+	}
 	for _, path := range e.from {
 		words = append(words, "--from", path)
+	}
+	if e.instanceTypes != "" {
+		words = append(words, "--instance-types", e.instanceTypes)
 	}
 	return words
 }

@@ -6,12 +6,15 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
+	"os"
 
 	"k8s.io/client-go/rest"
 
 	"github.com/nodefit/kubectl-nodefit/internal/collect"
 	"github.com/nodefit/kubectl-nodefit/internal/decode"
+	"github.com/nodefit/kubectl-nodefit/internal/podip"
 	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
 )
 
@@ -25,17 +28,46 @@ type Options struct {
 	// Name is what reports call the source, in place of the reader's own name for it.
 	Name    string
 	Collect collect.Options
+	// InstanceTypes is the path of what "aws ec2 describe-instance-types" printed, or "".
+	InstanceTypes string
 }
 
 // Open reads a source.
 func Open(ctx context.Context, o Options) (*snapshot.Snapshot, error) {
+	// A bad file should fail before the slow read of a cluster.
+	types, err := readInstanceTypes(o.InstanceTypes)
+	if err != nil {
+		return nil, err
+	}
 	b := snapshot.NewBuilder()
 	from, err := read(ctx, b, o)
 	if err != nil {
 		return nil, err
 	}
 	from.Name = cmp.Or(o.Name, from.Name)
-	return b.Finish(from), nil
+	s := b.Finish(from)
+	s.InstanceTypes = append(types, s.InstanceTypes...) // the first of a name counts
+	return s, nil
+}
+
+func readInstanceTypes(path string) ([]snapshot.InstanceType, error) {
+	if path == "" {
+		return nil, nil
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, fmt.Errorf("--instance-types needs a file: %w", err)
+	}
+	defer file.Close()
+	described, err := podip.ParseEC2Types(file)
+	if err != nil {
+		return nil, fmt.Errorf("--instance-types %s: %w; make the file with: aws ec2 describe-instance-types --output json", path, err)
+	}
+	types := make([]snapshot.InstanceType, len(described))
+	for i, t := range described {
+		types[i] = t.Limits()
+	}
+	return types, nil
 }
 
 func read(ctx context.Context, b *snapshot.Builder, o Options) (snapshot.Source, error) {
