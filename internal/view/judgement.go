@@ -10,6 +10,7 @@ import (
 	"github.com/nodefit/kubectl-nodefit/internal/admit"
 	"github.com/nodefit/kubectl-nodefit/internal/cluster"
 	"github.com/nodefit/kubectl-nodefit/internal/fit"
+	"github.com/nodefit/kubectl-nodefit/internal/podip"
 	"github.com/nodefit/kubectl-nodefit/internal/release"
 	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
 )
@@ -32,6 +33,9 @@ type judgement struct {
 	noPreemption string
 	// refusal is why the API server would not create the pod.
 	refusal string
+	network *podip.Network
+	// addressless are the fitting nodes on which the pod would get no address.
+	addressless []*cluster.Node
 }
 
 // Explain judges each subject.
@@ -39,20 +43,21 @@ func Explain(c *cluster.Cluster, subjects []Subject) (*Explanation, error) {
 	if cover := c.Coverage[snapshot.Nodes]; cover.Extent == snapshot.Absent {
 		return nil, fmt.Errorf("explain needs the nodes, which were not read (%s): use a source or an account that lists them", cover.Reason)
 	}
-	e := &Explanation{source: c.Source}
+	e, network := &Explanation{source: c.Source}, podip.New(c)
 	for _, s := range subjects {
 		if s.pod.Unseen.Has(snapshot.FieldSpec) {
 			return nil, fmt.Errorf("the source does not show the spec of pod %s: add kubectl get pods -o json to it", s.pod.Key())
 		}
-		e.pods = append(e.pods, judge(s))
+		e.pods = append(e.pods, judge(s, network))
 	}
 	return e, nil
 }
 
-func judge(s Subject) *judgement {
-	j := &judgement{Subject: s, judge: fit.New(s.model, s.pod)}
+func judge(s Subject, network *podip.Network) *judgement {
+	j := &judgement{Subject: s, judge: fit.New(s.model, s.pod), network: network}
 	j.miss = j.judge.Survey()
 	j.scores = j.judge.Score(j.miss.Fitting)
+	j.addressless = cluster.Where(j.miss.Fitting, func(n *cluster.Node) bool { return !network.HasAddress(n, s.pod) })
 	if len(j.miss.Fitting) == 0 {
 		j.preemption, j.noPreemption = j.judge.Preempt(j.judge.Candidates())
 	}
@@ -63,7 +68,9 @@ func judge(s Subject) *judgement {
 }
 
 // wouldStart is whether the pod, once on a node, would also get an address.
-func (j *judgement) wouldStart(_ *cluster.Node, verdict fit.Verdict) bool { return verdict.Fits() }
+func (j *judgement) wouldStart(node *cluster.Node, verdict fit.Verdict) bool {
+	return verdict.Fits() && j.network.HasAddress(node, j.pod)
+}
 
 // unknownScheduler reports whether the pod names a scheduler whose configuration was not read.
 func (j *judgement) unknownScheduler() bool {

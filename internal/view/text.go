@@ -19,10 +19,12 @@ func (e *Explanation) Print(p *term.Page) {
 		p.Blank()
 		j.printFitting(p)
 		p.Blank()
+		j.printAddressless(p)
 		j.printMisses(p)
 		j.printGroups(p)
 		p.Blank()
 		j.printCaveats(p)
+		fields(p, "Pod IPs", j.addressCaveats())
 		p.Blank()
 	}
 	p.Prose(0, term.Faint, sourceLine(e.source))
@@ -41,9 +43,12 @@ func sourceLine(source snapshot.Source) string {
 
 func (j *judgement) printVerdict(p *term.Page) {
 	label, tone := "FITS", term.Good
+	lacking, of := j.addresslessWinners()
 	switch {
 	case j.refusal != "":
 		label, tone = "REFUSED", term.Bad
+	case j.waitsForAddress():
+		label, tone = "NO IP", term.Bad
 	case j.placed():
 		label = "PLACED"
 	case j.preemption != nil:
@@ -52,10 +57,14 @@ func (j *judgement) printVerdict(p *term.Page) {
 		label, tone = "NO FIT", term.Bad
 	case len(j.quotaTexts()) > 0:
 		label, tone = "OVER QUOTA", term.Caution
+	case lacking == of && lacking > 0:
+		label, tone = "NO IP", term.Bad
+	case lacking > 0:
+		label, tone = "MAY STALL", term.Caution
 	case len(j.judge.Unchecked()) > 0:
 		label, tone = "MAY FIT", term.Caution
 	}
-	p.Labelled(label+"  ", tone, len(label)+2, j.verdict())
+	p.Labelled(label+"  ", tone, len(label)+2, j.verdict()+j.addressWarning())
 }
 
 // printNotStarted keeps "fits" from reading as "all is well" for a workload that is stuck after binding.
@@ -73,6 +82,8 @@ func (j *judgement) verdict() string {
 	switch {
 	case j.refusal != "":
 		return fmt.Sprintf("The API server would not create a pod of %s: %s.", name, j.refusal)
+	case j.waitsForAddress():
+		return fmt.Sprintf("%s is on %s, which has no pod IP for it. %s", name, j.pod.NodeName, j.today())
 	case j.placed():
 		return fmt.Sprintf("%s is on %s. %s", name, j.pod.NodeName, j.today())
 	case j.preemption != nil:

@@ -30,11 +30,19 @@ var pluginWords = map[string]struct{ column, merit string }{
 
 func (j *judgement) printFitting(p *term.Page) {
 	fitting := j.miss.Fitting
-	if len(fitting) == 0 {
+	unranked := len(fitting) == 1 || j.onEveryNode()
+	// printAddressless lists the same nodes.
+	if len(fitting) == 0 || unranked && len(j.addressless) == len(fitting) {
 		return
 	}
-	p.Heading(nodesTitle(fitting), term.Agree(len(fitting), "fits", "fit"))
-	if len(fitting) == 1 || j.onEveryNode() {
+	tag := term.Agree(len(fitting), "fits", "fit")
+	if n := len(j.addressless); n == len(fitting) {
+		tag += ", no pod IP"
+	} else if n > 0 {
+		tag += fmt.Sprintf(", %d with no pod IP", n)
+	}
+	p.Heading(nodesTitle(fitting), tag)
+	if unranked {
 		p.Prose(2, term.Faint, term.List(cluster.Names(fitting), 2))
 		return
 	}
