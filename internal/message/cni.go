@@ -32,10 +32,12 @@ var sandboxPhrases = []struct {
 		"unable to connect to Cilium agent", "unable to connect to Cilium daemon", "check that the calico/node container is running",
 	}},
 	{RangeFull, []string{"no IP addresses available in range set", "range is full", "no IP addresses available in network", "per host block limit"}},
-	{PoolFull, []string{"No IPs available in pools", "No more free affine blocks", "all CIDR ranges are exhausted", "no available address pools"}},
+	{PoolFull, []string{"No IPs available in pools", "No more free affine blocks"}},
 	{NoAddress, []string{
 		"failed to assign an IP address to container", "no IPs currently available on the node", "No available addresses",
 		"not enough IPs available", "Assigned 0 out of 1 requested",
+		// These speak of what the node has been given, and not of why it has no more.
+		"all CIDR ranges are exhausted", "no available address pools",
 	}},
 }
 
@@ -44,6 +46,9 @@ var sandboxPhrases = []struct {
 func ParseSandbox(text string) Sandbox {
 	f := fold(text)
 	s := Sandbox{VPC: f.has("failed to assign an IP address to container", `"aws-cni"`)}
+	if f.has("wrong client version") { // the agent answers, and refuses a plugin of another release
+		return s
+	}
 	for _, group := range sandboxPhrases {
 		for _, phrase := range group.phrases {
 			if f.has(phrase) {
@@ -72,10 +77,13 @@ const (
 	IPAMDenied
 )
 
+// survivableCalls are those to EC2 whose denial leaves the CNI able to fetch addresses.
+var survivableCalls = []string{"DescribeSubnets", "CreateTags", "Unassign", "DetachNetworkInterface", "DeleteNetworkInterface"}
+
 // ParseIPAM reads one line of ipamd's log, or one event.
 func ParseIPAM(text string) IPAMFault {
 	switch f := fold(text); {
-	case f.has("UnauthorizedOperation", "due to missing permissions") && !f.has("DescribeSubnets"):
+	case f.has("UnauthorizedOperation", "due to missing permissions") && (f.has("CreateNetworkInterface") || !f.has(survivableCalls...)):
 		return IPAMDenied
 	case f.has("InsufficientCidrBlocks"):
 		return IPAMNoPrefix

@@ -2,6 +2,7 @@ package podip
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/nodefit/kubectl-nodefit/internal/cluster"
 	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
@@ -13,6 +14,11 @@ const (
 	ciliumOwn      = 2
 	ciliumReserved = ciliumOwn + 2
 )
+
+// ciliumChained reports whether Cilium runs behind another plugin, which assigns the addresses.
+func (n *Network) ciliumChained() bool {
+	return n.cilium != nil && !slices.Contains([]string{"", "none", "portmap"}, n.cilium.Chaining)
+}
 
 func (n *Network) ciliumSupply(node *cluster.Node) Supply {
 	pool, mode := n.pools[node.Name], ""

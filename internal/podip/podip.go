@@ -3,9 +3,11 @@
 package podip
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/nodefit/kubectl-nodefit/internal/cluster"
 	"github.com/nodefit/kubectl-nodefit/internal/message"
@@ -45,11 +47,14 @@ func NeedsAddress(pod *snapshot.Pod) bool {
 	return !pod.Shape.HostNetwork && pod.Shape.Requests.Other["vpc.amazonaws.com/pod-eni"] == 0
 }
 
+// holdsAddress allows for a source that shows readiness and no address.
+func holdsAddress(pod *snapshot.Pod) bool { return (pod.IP != "" || pod.Ready) && !pod.Finished() }
+
 // InUse counts the pods that hold one of the node's addresses.
 func InUse(node *cluster.Node) int {
 	used := 0
 	for _, pod := range node.Pods {
-		if NeedsAddress(pod) && (pod.IP != "" || pod.Ready) {
+		if NeedsAddress(pod) && holdsAddress(pod) {
 			used++
 		}
 	}
@@ -71,46 +76,23 @@ type Network struct {
 	supplies map[*snapshot.Node]Supply
 }
 
-type agent string
-
-const (
-	awsAgent     agent = "aws-node"
-	ciliumAgent  agent = "cilium"
-	calicoAgent  agent = "calico-node"
-	cidrAgent    agent = "flannel"
-	foreignAgent agent = "other"
-)
-
-func agentOf(name string) agent {
-	has := func(prefixes ...string) bool {
-		return slices.ContainsFunc(prefixes, func(p string) bool { return name == p || strings.HasPrefix(name, p+"-") })
-	}
-	switch {
-	case has("aws-node") && !strings.Contains(name, "termination"):
-		return awsAgent
-	case has("cilium", "anetd") && !has("cilium-envoy", "cilium-operator", "cilium-node-init"):
-		return ciliumAgent
-	case has("calico-node"):
-		return calicoAgent
-	case has("kube-flannel", "flannel", "canal", "rke2-canal", "kindnet", "kube-router"):
-		return cidrAgent
-	case has("weave-net", "antrea-agent", "ovnkube-node", "kube-ovn-cni", "sdn"):
-		return foreignAgent
-	}
-	return ""
-}
-
 // New looks at the network of a model. It answers for the nodes of its forks too.
 func New(c *cluster.Cluster) *Network {
 	n := &Network{c: c, agents: map[agent]bool{}, pools: map[string]*snapshot.AddressPool{}, failing: map[string]bool{}, supplies: map[*snapshot.Node]Supply{}}
 	for _, w := range c.AllWorkloads() {
-		found := agentOf(w.Ref.Name)
+		var shape *snapshot.Shape
+		if template := w.Template(); template != nil {
+			shape = template.Shape
+		} else if len(w.Pods) > 0 {
+			shape = shownShape(w.Pods[0])
+		}
+		found := agentOf(w.Ref.Name, shape)
 		if found == "" || w.Ref.Kind != "DaemonSet" && !w.Bare() || w.Desired() == 0 && len(w.Pods) == 0 && c.Whole(snapshot.Pods) {
 			continue
 		}
 		n.agents[found] = true
-		if template := w.Template(); found == awsAgent && template != nil {
-			n.awsNode = template.Shape.Settings
+		if found == awsAgent && w.Template() != nil {
+			n.awsNode = shape.Settings
 		}
 	}
 	for _, configMap := range c.ConfigMaps {
@@ -126,11 +108,18 @@ func New(c *cluster.Cluster) *Network {
 	})
 	n.useCIDRs = n.cidrsInUse()
 	for _, node := range c.AllNodes() {
-		if slices.ContainsFunc(node.Pods, func(p *snapshot.Pod) bool { return n.Refused(p) != nil }) && !n.Supply(node).Exhausted(node) {
+		if slices.ContainsFunc(node.Pods, n.keepsFailing) && !n.Supply(node).Exhausted(node) {
 			n.failing[node.Name] = true
 		}
 	}
 	return n
+}
+
+// warmUp is how long an agent may take to fetch more addresses, or to reuse released ones.
+const warmUp = 2 * time.Minute
+
+func (n *Network) keepsFailing(pod *snapshot.Pod) bool {
+	return n.Refused(pod) != nil && NeedsAddress(pod) && n.c.Age(pod.Placed) >= warmUp
 }
 
 // Refused returns the event that says that a pod gets no address, or nil.
@@ -174,18 +163,22 @@ func (n *Network) limit(node *cluster.Node) Supply {
 	here := map[agent]*snapshot.Pod{}
 	for _, pod := range node.Pods {
 		if pod.Daemon() || pod.Unseen.Has(snapshot.FieldOwner) {
-			here[agentOf(pod.Name)] = pod
+			here[agentOf(pod.Name, shownShape(pod))] = pod
 		}
 	}
 	delete(here, "")
 	runs := func(a agent) bool { return here[a] != nil || len(here) == 0 && n.agents[a] }
 	switch {
-	case runs(ciliumAgent) && (!runs(awsAgent) || n.cilium != nil && n.cilium.Chaining != "aws-cni" && n.cilium.IPAM != ""):
+	case runs(ciliumAgent) && !n.ciliumChained() && (!runs(awsAgent) || n.cilium != nil && n.cilium.IPAM != ""):
 		return n.ciliumSupply(node)
 	case runs(awsAgent) && (runs(cidrAgent) || runs(foreignAgent)):
 		return Supply{Unknown: "two network agents run on the node, and either may assign addresses"}
 	case runs(awsAgent) && node.Labels["eks.amazonaws.com/compute-type"] != "hybrid":
-		return n.vpcSupply(node, here[awsAgent])
+		s := n.vpcSupply(node, here[awsAgent])
+		if runs(ciliumAgent) && n.cilium == nil {
+			s.Assumed = cmp.Or(s.Assumed, "ConfigMap cilium-config was not read, so Cilium is assumed to leave addresses to aws-node")
+		}
+		return s
 	case n.pools[node.Name] != nil && n.pools[node.Name].Network == "azure":
 		return azureSupply(n.pools[node.Name])
 	case runs(foreignAgent), runs(calicoAgent) && node.Labels[cluster.GKEPoolLabel] == "" && node.Labels[cluster.AKSPoolLabel] == "":
@@ -200,7 +193,7 @@ func (n *Network) limit(node *cluster.Node) Supply {
 
 // HasAddress reports whether a pod that came to the node now would get an address.
 func (n *Network) HasAddress(node *cluster.Node, pod *snapshot.Pod) bool {
-	if !NeedsAddress(pod) || pod.NodeName == node.Name && pod.IP != "" {
+	if !NeedsAddress(pod) || pod.NodeName == node.Name && holdsAddress(pod) {
 		return true
 	}
 	supply := n.Supply(node)

@@ -20,6 +20,12 @@ const (
 	settling = 5 * time.Minute
 )
 
+var (
+	cordonFreezesPool = release.Behaviour{Major: 1, Minor: 11, Patch: 3}
+	// Until then a trunk carried pod addresses like any other interface.
+	trunkServesNoPods = release.Behaviour{Major: 1, Minor: 16, Patch: 4}
+)
+
 // VPC is how the AWS VPC CNI runs on a node.
 type VPC struct {
 	Instance snapshot.InstanceType
@@ -42,6 +48,11 @@ func (v *VPC) WhyNoPrefixes() string {
 		return "it needs VPC CNI 1.9 or later, and aws-node is v" + v.Version.String()
 	}
 	return ""
+}
+
+// StockMaxPods is what the AMIs and Karpenter work out for a type, with so many interfaces set aside.
+func (v *VPC) StockMaxPods(reserved int) int {
+	return max(v.Instance.Interfaces-reserved, 0)*(v.Instance.PerInterface-1) + stockHostPods
 }
 
 // probablyVPC serves where no network agent is in sight.
@@ -70,7 +81,8 @@ func (n *Network) vpcSupply(node *cluster.Node, agent *snapshot.Pod) Supply {
 		value, _ := strconv.ParseBool(settings.Env[variable]) // to the CNI, too, a bad value is the default
 		return value
 	}
-	vpc.Version, vpc.ManagesCordoned = release.OfImage(settings.Image), on("AWS_MANAGE_ENIS_NON_SCHEDULABLE")
+	vpc.Version = release.OfImage(settings.Image)
+	vpc.ManagesCordoned = on("AWS_MANAGE_ENIS_NON_SCHEDULABLE") || !vpc.Version.Has(cordonFreezesPool)
 	ipv6 := func(p *snapshot.Pod) bool { return strings.Contains(p.IP, ":") && NeedsAddress(p) }
 	if on("ENABLE_IPv6") || slices.ContainsFunc(node.Pods, ipv6) {
 		return s
@@ -90,8 +102,9 @@ func (n *Network) vpcSupply(node *cluster.Node, agent *snapshot.Pod) Supply {
 	if on("AWS_VPC_K8S_CNI_CUSTOM_NETWORK_CFG") {
 		vpc.Reserved, notes = vpc.Reserved+1, append(notes, "custom networking")
 	}
+	// A trunk stays attached once the setting is turned off. Older releases keep a slot for one that never comes.
 	hasTrunk := node.Allocatable.Get("vpc.amazonaws.com/pod-eni") > 0
-	if hasTrunk && settings.Image == "" || on("ENABLE_POD_ENI") && (hasTrunk || !vpc.Version.Has(release.TrunkOnlyWherePossible)) {
+	if hasTrunk && vpc.Version.Has(trunkServesNoPods) || !hasTrunk && on("ENABLE_POD_ENI") && !vpc.Version.Has(release.TrunkOnlyWherePossible) {
 		vpc.Reserved, notes = vpc.Reserved+1, append(notes, "a trunk interface")
 	}
 	if on("ENABLE_MULTI_NIC") {

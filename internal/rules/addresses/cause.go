@@ -98,7 +98,7 @@ type outlook struct {
 func outlookOf(in *rule.Input, sites []*site) outlook {
 	o := outlook{failing: map[string]int{}}
 	for _, s := range sites {
-		if s.node != nil && !in.Network.Supply(s.node).Exhausted(s.node) {
+		if s.node != nil && s.said.Fault != message.AgentDown && !s.branchesOnly() && !in.Network.Supply(s.node).Exhausted(s.node) {
 			o.failing[s.node.Zone()]++
 		}
 	}
@@ -143,19 +143,23 @@ func causeAt(in *rule.Input, s *site, o outlook) verdict {
 	counted := s.node != nil && in.Whole(snapshot.Pods) && !in.SomePodsHide(snapshot.FieldStatus)
 	fault, text := ipamSays(in, s.node)
 	said := "The CNI says: " + term.Quoted(text)
+	// A log does not name its node.
+	hearsay := s.node == nil || slices.Contains(autoscale.LogOf(in.Cluster, snapshot.VPCCNI), text) && len(in.AllNodes()) > 1
 	stopped := fmt.Sprintf("%s stopped at %d of its %d addresses", s.name, used, supply.Limit)
 
 	switch {
 	case s.said.Fault == message.AgentDown:
 		return verdict{cniDown, "The CNI plugin cannot reach its agent on " + s.name, s.node == nil}
+	case s.branchesOnly():
+		return verdict{unknown, "The pods need branch interfaces, which the VPC resource controller gives apart from the node's addresses: see their events", true}
 	case s.node != nil && supply.Exhausted(s.node):
 		return verdict{nodeLimit, fmt.Sprintf("All %d addresses of %s are in use", supply.Limit, s.name), supply.Assumed != "" || s.said.Phrase == ""}
 	case fault == message.IPAMDenied:
-		return verdict{iam, said, s.node == nil}
+		return verdict{iam, said, hearsay}
 	case fault == message.IPAMNoPrefix:
-		return verdict{fragmentation, said, s.node == nil}
+		return verdict{fragmentation, said, hearsay}
 	case fault == message.IPAMSubnetFull:
-		return verdict{subnet, said, s.node == nil}
+		return verdict{subnet, said, hearsay}
 	case s.said.Fault == message.PoolFull:
 		return verdict{poolFull, "The message names the shared pool, not the node's range", s.node == nil}
 	case !counted && supply.Limited && len(s.node.Pods) > supply.SafeMaxPods():
@@ -168,7 +172,7 @@ func causeAt(in *rule.Input, s *site, o outlook) verdict {
 		return verdict{nodeLimit, "The CNI calls the node's own supply used up", true}
 	case !counted || supply.VPC == nil || !supply.Limited:
 		return verdict{unknown, "The message is the same for a full node, a full subnet and a CNI that cannot reach its cloud", true}
-	case used >= supply.Limit-2 && supply.Overcommits(s.node):
+	case nearlyFull(supply, s.node) && supply.Overcommits(s.node):
 		return verdict{nodeLimit, stopped + "; an address that was just released rests for 30 seconds", true}
 	case agentDown(s.node):
 		return verdict{cniDown, "aws-node is not ready on " + s.name, true}
@@ -180,6 +184,16 @@ func causeAt(in *rule.Input, s *site, o outlook) verdict {
 		return verdict{unknown, stopped + ", as others did: full subnets, IAM, credentials or EC2 throttling could each do that", true}
 	}
 	return verdict{unknown, stopped + ", alone: a leak, interfaces that the CNI does not manage, or a nearly full subnet", true}
+}
+
+// branchesOnly reports whether all of the stuck pods ask for a branch interface.
+func (s *site) branchesOnly() bool {
+	return s.pods != nil && !slices.ContainsFunc(s.pods, func(p *snapshot.Pod) bool { return podip.NeedsAddress(p) || p.Shape.HostNetwork })
+}
+
+// nearlyFull allows for a few addresses that were just released and still rest.
+func nearlyFull(supply podip.Supply, node *cluster.Node) bool {
+	return podip.InUse(node) >= supply.Limit-2
 }
 
 func agentDown(node *cluster.Node) bool {

@@ -27,10 +27,12 @@ var podIPsExhausted = rule.Rule{
 
 // A site is a node on which pods get no address. Its node is nil where it was not read.
 type site struct {
-	name     string
-	node     *cluster.Node
-	pods     []*snapshot.Pod
+	name string
+	node *cluster.Node
+	pods []*snapshot.Pod
+	// said is what the newest of the refusals says.
 	said     message.Sandbox
+	newest   *snapshot.Event
 	severity report.Severity
 	since    time.Time
 	verdict
@@ -48,8 +50,8 @@ func sitesOf(in *rule.Input) []*site {
 			if s.pods = append(s.pods, pod); stall.Severity.AtLeast(s.severity) {
 				s.severity = stall.Severity
 			}
-			if event := in.Network.Refused(pod); event != nil {
-				s.said = message.ParseSandbox(event.Message)
+			if event := in.Network.Refused(pod); event != nil && (s.newest == nil || event.Compare(s.newest) > 0) {
+				s.newest, s.said = event, message.ParseSandbox(event.Message)
 			}
 		}
 	}

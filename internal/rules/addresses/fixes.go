@@ -21,15 +21,26 @@ import (
 type demand struct {
 	// stuck have one of its nodes, and barred are kept off them by a taint or cordon.
 	stuck, barred []*snapshot.Pod
+	// closed are the nodes that must take no more pods.
+	closed []*cluster.Node
 	// taint is the key of the taint that bars them, if any.
 	taint string
 }
 
 func demandOn(in *rule.Input, f fleet) demand {
 	var d demand
+	stuckOn := map[string][]*snapshot.Pod{}
 	for _, s := range in.Stalls {
-		if s.Kind == rule.NoAddress {
-			d.stuck = append(d.stuck, cluster.Where(s.Pods, func(p *snapshot.Pod) bool { return slices.Contains(f.nodes, in.Node(p.NodeName)) })...)
+		for _, pod := range s.Pods {
+			if s.Kind == rule.NoAddress && podip.NeedsAddress(pod) {
+				stuckOn[pod.NodeName] = append(stuckOn[pod.NodeName], pod)
+			}
+		}
+	}
+	// Pods that are stuck well below the limit have another cause, which more nodes do not mend.
+	for _, node := range f.nodes {
+		if f.supply.Exhausted(node) || stuckOn[node.Name] != nil && nearlyFull(f.supply, node) {
+			d.closed, d.stuck = append(d.closed, node), append(d.stuck, stuckOn[node.Name]...)
 		}
 	}
 	for _, w := range in.Waits {
@@ -50,10 +61,13 @@ func (f fleet) nodesFor(pods int) int {
 }
 
 func fixesForExceeding(in *rule.Input, f fleet, full []*cluster.Node) []rule.Fix {
+	if f.supply.Limit == 0 {
+		return []rule.Fix{rule.Advice("Replace "+f.name()+" with larger instances", "Choose a type with more network interfaces: this one has none left for pods, whatever its max-pods")}
+	}
 	d := demandOn(in, f)
 	var fixes []rule.Fix
-	if len(d.stuck)+len(d.barred) > 0 && f.supply.Limit > 0 {
-		fixes = append(fixes, stopgap(in, f, full, d))
+	if len(d.stuck)+len(d.barred) > 0 {
+		fixes = append(fixes, stopgap(in, f, d))
 	}
 	fixes = append(fixes, cure(f, d))
 	if vpc := f.supply.VPC; vpc != nil && !vpc.Prefixes {
@@ -71,7 +85,7 @@ func fixesForExceeding(in *rule.Input, f fleet, full []*cluster.Node) []rule.Fix
 }
 
 // stopgap adds nodes by hand. The full ones must be closed first, or the stuck pods would return to them.
-func stopgap(in *rule.Input, f fleet, full []*cluster.Node, d demand) rule.Fix {
+func stopgap(in *rule.Input, f fleet, d demand) rule.Fix {
 	add := change.AddNodes{Like: f.nodes[0], Count: f.nodesFor(len(d.stuck) + len(d.barred)), Without: d.taint}
 	closing := corev1.Taint{Key: "pod-ips-full", Effect: corev1.TaintEffectNoSchedule}
 	fix := rule.Fix{Stopgap: true, Shared: true}
@@ -89,7 +103,7 @@ func stopgap(in *rule.Input, f fleet, full []*cluster.Node, d demand) rule.Fix {
 	switch {
 	case d.stuck != nil:
 		fix.Summary = "Close the full nodes, add " + nodes + " by hand, and delete the stuck pods"
-		fix.Changes = []change.Change{change.Taint{Nodes: cluster.Names(full), Taint: closing}, add, change.Delete{Pods: d.stuck}}
+		fix.Changes = []change.Change{change.Taint{Nodes: cluster.Names(d.closed), Taint: closing}, add, change.Delete{Pods: d.stuck}}
 	case d.taint != "":
 		fix.Summary, fix.Changes, fix.GivesUp = "Keep the taint and add "+nodes+" by hand", []change.Change{add}, ""
 	default:

@@ -118,7 +118,9 @@ func findBelow(in *rule.Input) []rule.Finding {
 // overlayFleets are EKS nodes that booted with the interfaces' max-pods, under a network that does not need it.
 func overlayFleets(in *rule.Input) []fleet {
 	var all []fleet
-	for _, nodes := range cluster.GroupBy(cluster.Where(in.AllNodes(), in.Network.Unbounded), func(n *cluster.Node) string { return n.Pool() + "/" + n.InstanceType() }) {
+	for _, nodes := range cluster.GroupBy(cluster.Where(in.AllNodes(), in.Network.Unbounded), func(n *cluster.Node) string {
+		return fmt.Sprint(n.Pool(), "/", n.InstanceType(), "/", n.Allocatable.Pods)
+	}) {
 		f := fleet{nodes: nodes, maxPods: int(nodes[0].Allocatable.Pods)}
 		f.supply.Limit = usualMaxPods
 		all = append(all, f)

@@ -15,13 +15,10 @@ func provisionerSteps(node *cluster.Node, supply podip.Supply, pods int) (steps 
 	}
 	has := func(label string) bool { return node.Labels[label] != "" }
 	drain := ", then drain and delete " + node.Pool()
+	onEKS := has(cluster.EKSPoolLabel) || strings.Contains(node.Kubelet, "-eks-")
 	switch {
-	case node.Karpenter() && supply.VPC != nil && supply.VPC.Reserved > 0:
-		return step(fmt.Sprintf("Set RESERVED_ENIS=%d on Karpenter and leave spec.kubelet.maxPods unset in the EC2NodeClass, then replace the nodes", supply.VPC.Reserved), true)
-	case node.Karpenter() && pods < int(node.Allocatable.Pods):
-		return step("Remove spec.kubelet.maxPods from the EC2NodeClass, so that each instance type gets its own value ({N} here); Karpenter then replaces the nodes", true)
 	case node.Karpenter():
-		return step("Set spec.kubelet.maxPods: {N} in the EC2NodeClass, if every type that it launches has the addresses; Karpenter then replaces the nodes", true)
+		return step(karpenterStep(node, supply.VPC, pods), true)
 	case has(cluster.KopsPoolLabel):
 		return step("Set spec.kubelet.maxPods: {N} in instance group "+node.Pool()+", then run kops update cluster and kops rolling-update cluster", true)
 	case has(cluster.GKEPoolLabel):
@@ -32,9 +29,11 @@ func provisionerSteps(node *cluster.Node, supply podip.Supply, pods int) (steps 
 		return step("Create a node group in eksctl with maxPodsPerNode: {N}, let the autoscaler manage it"+drain, true)
 	case strings.Contains(node.OSImage, "Bottlerocket"):
 		return step("Set settings.kubernetes.max-pods = {N} in the launch template's user data, then replace the nodes", true)
-	case strings.Contains(node.OSImage, "Amazon Linux 2023"):
+	case node.Labels["eks.amazonaws.com/compute-type"] == "hybrid":
+		return step("Set spec.kubelet.config.maxPods: {N} in each node's NodeConfig, then drain it and join it again with nodeadm", true)
+	case onEKS && strings.Contains(node.OSImage, "Amazon Linux 2023"):
 		return step("Set spec.kubelet.config.maxPods: {N} in the nodeadm NodeConfig of the launch template's user data, then replace the nodes", true)
-	case has(cluster.EKSPoolLabel) || strings.Contains(node.Kubelet, "-eks-"):
+	case onEKS:
 		return step("In the launch template's user data, run bootstrap.sh with --use-max-pods false --kubelet-extra-args '--max-pods={N}', then update the node group, which replaces its nodes", true)
 	case node.Annotations["rke.cattle.io/internal-ip"] != "":
 		return step("Set max-pods: {N} under services.kubelet.extra_args in cluster.yml, then run rke up; it applies to all nodes, and none is replaced", false)
@@ -42,4 +41,18 @@ func provisionerSteps(node *cluster.Node, supply podip.Supply, pods int) (steps 
 		return step("Add max-pods={N} under kubelet-arg in each node's config.yaml, then restart its service; no node is replaced", false)
 	}
 	return step("Set maxPods: {N} in the kubelet's configuration and restart it; with kubeadm, edit ConfigMap kube-system/kubelet-config and run kubeadm upgrade node phase kubelet-config on each node. No node is replaced", false)
+}
+
+// karpenterStep prefers Karpenter's own formula, which suits every type that it launches, where that gives a safe value.
+func karpenterStep(node *cluster.Node, vpc *podip.VPC, pods int) string {
+	byFormula := vpc != nil && !vpc.Prefixes && pods < int(node.Allocatable.Pods) && vpc.StockMaxPods(vpc.Reserved) <= pods
+	switch {
+	case strings.HasPrefix(node.ProviderID, "azure:"):
+		return "Set spec.maxPods: {N} in the AKSNodeClass, then replace the nodes"
+	case byFormula && vpc.Reserved > 0:
+		return fmt.Sprintf("Set RESERVED_ENIS=%d on Karpenter and leave spec.kubelet.maxPods unset in the EC2NodeClass, then replace the nodes", vpc.Reserved)
+	case byFormula:
+		return fmt.Sprintf("Remove spec.kubelet.maxPods from the EC2NodeClass, so that each instance type gets its own value (%d here); Karpenter then replaces the nodes", vpc.StockMaxPods(0))
+	}
+	return "Set spec.kubelet.maxPods: {N} in the EC2NodeClass, if every type that it launches has the addresses; Karpenter then replaces the nodes"
 }
