@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/nodefit/kubectl-nodefit/internal/cluster"
 	"github.com/nodefit/kubectl-nodefit/internal/rule"
 )
 
@@ -22,7 +23,12 @@ func link(findings []*finding) {
 		for _, l := range links {
 			found = append(found, index[rule.Link{Rule: l.Rule, Subject: l.Subject.Unversioned()}]...)
 		}
-		return union(found)
+		// The first cause leads to the root, so it must not depend on the order of pods' names.
+		byRule := cluster.GroupBy(union(found), func(f *finding) string { return f.rule })
+		for _, group := range byRule {
+			slices.SortFunc(group, func(a, b *finding) int { return cmp.Compare(a.id, b.id) })
+		}
+		return slices.Concat(byRule...)
 	}
 	for _, f := range findings {
 		for _, cause := range named(f.Causes) {
