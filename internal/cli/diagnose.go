@@ -53,6 +53,7 @@ Exits 0 if it ran, 1 if --fail-on was met, 2 if it could not run, and 3 if
 	flags.Var(&x.failOn, "fail-on", "Exit 1 on a finding of this severity or worse")
 	flags.DurationVar(&x.options.MinAge, "min-age", diagnosis.DefaultMinAge, "A shorter wait is only info")
 	flags.BoolVar(&x.all, "all", false, "Print every finding in full")
+	e.addLogsFlag(flags)
 	x.output = addOutputFlag(cmd)
 	return cmd
 }

@@ -24,6 +24,7 @@ type env struct {
 	demo          bool
 	allNamespaces bool
 	instanceTypes string
+	logs          bool
 }
 
 func newEnv(streams genericiooptions.IOStreams) *env {
@@ -39,6 +40,10 @@ func (e *env) addFlags(flags *pflag.FlagSet) {
 	flags.BoolVar(&e.demo, "demo", false, "Read a built-in, made-up cluster")
 	flags.StringVar(&e.instanceTypes, "instance-types", "", "Take EC2 interface limits from `FILE`, the JSON of aws ec2 describe-instance-types")
 	flags.BoolVarP(&e.allNamespaces, "all-namespaces", "A", false, "Look for targets in every namespace")
+}
+
+func (e *env) addLogsFlag(flags *pflag.FlagSet) {
+	flags.BoolVar(&e.logs, "logs", false, "Also read the tail of the autoscaler's log")
 }
 
 func (e *env) live() bool { return !e.demo && len(e.from) == 0 }
@@ -64,6 +69,9 @@ func (e *env) sourceOptions() (source.Options, error) {
 	if e.demo && len(e.from) > 0 {
 		return source.Options{}, errors.New("--demo and --from name two sources: give one of them")
 	}
+	if e.logs && !e.live() {
+		return source.Options{}, errors.New("--logs reads from a live cluster: leave it out with --from and --demo")
+	}
 	if !e.live() {
 		return source.Options{Files: e.from, Stdin: e.In, Demo: e.demo}, nil
 	}
@@ -71,7 +79,7 @@ func (e *env) sourceOptions() (source.Options, error) {
 	if err != nil {
 		return source.Options{}, err
 	}
-	return source.Options{Config: config, Name: name, Collect: collect.Options{Namespace: cmp.Or(e.namespace(), e.contextNamespace())}}, nil
+	return source.Options{Config: config, Name: name, Collect: collect.Options{Namespace: cmp.Or(e.namespace(), e.contextNamespace()), Logs: e.logs}}, nil
 }
 
 // namespace is the one given with -n, or "". As in kubectl, -A overrides it.

@@ -48,6 +48,7 @@ would create. For a running pod it says where the pod would go today.`,
 		RunE:              func(cmd *cobra.Command, args []string) error { return x.run(cmd.Context(), args) },
 	}
 	cmd.Flags().StringArrayVarP(&x.manifests, "filename", "f", nil, "Judge the pods and workloads in `MANIFEST`; - is stdin")
+	e.addLogsFlag(cmd.Flags())
 	x.output = addOutputFlag(cmd)
 	return cmd
 }

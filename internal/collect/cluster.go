@@ -21,6 +21,8 @@ type Options struct {
 	Namespace string
 	// Metrics also lists snapshot.NodeMetrics.
 	Metrics bool
+	// Logs also reads the tail of the autoscalers' logs.
+	Logs bool
 	// Progress, if set, is told how many objects have arrived in all. Calls never overlap.
 	Progress func(objects int)
 }
@@ -64,6 +66,9 @@ func collect(ctx context.Context, b *snapshot.Builder, client *client, o Options
 	}
 	if err == nil {
 		c.configMaps(ctx)
+	}
+	if err == nil && o.Logs {
+		c.logs(ctx)
 	}
 	if ctx.Err() != nil {
 		return source, ctx.Err()

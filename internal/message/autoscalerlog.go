@@ -3,6 +3,8 @@ package message
 import (
 	"slices"
 	"strings"
+
+	"github.com/go-json-experiment/json"
 )
 
 // AutoscalerLog is what the last loops of Cluster Autoscaler's log say.
@@ -14,21 +16,37 @@ type AutoscalerLog struct {
 	ScaleUp *ScaleUp
 	// Failures are its lines about failed scale-ups.
 	Failures []string
+
+	// rejected names the pod of each of ScaleUp's rejections, with no namespace before 1.28.
+	rejected []string
 }
 
 var (
 	waitingPod   = pattern(`pod\s+([a-z0-9-]+/[a-z0-9.-]+)\s+is unschedulable`)
 	skippedGroup = pattern(`skipping node group\s+(\S+?);?\s|node group\s+(\S+)\s+is not ready for scaleup`)
 	rejection    = pattern(`can't be scheduled on\s+\S+ predicate (?:checking error|failed) ?:(.*)`)
+	rejectedPod  = pattern(`pod\s+(\S+)\s+can't be scheduled on`)
 	loopMarks    = []string{"Starting main loop", "No unschedulable pods", "Calculating unneeded nodes", "Final scale-up plan"}
 	failureMarks = []string{"Disabling scale-up for node group", "Scale-up timed out for node group", "Failed to scale up", "Failed adding"}
 )
 
 // InAutoscalerLog reports whether a log line is one that is read.
 func InAutoscalerLog(line string) bool {
+	line = plainLine(line)
 	f := fold(line)
 	return f.has(loopMarks...) || f.has(failureMarks...) || f.has("Max total nodes in cluster reached") || ParseHalt(line) != "" ||
 		waitingPod.MatchString(line) || skippedGroup.MatchString(line) || rejection.MatchString(line)
+}
+
+// plainLine unwraps a line of --logging-format=json.
+func plainLine(line string) string {
+	var entry struct {
+		Message string `json:"msg"`
+	}
+	if strings.HasPrefix(line, "{") && json.Unmarshal([]byte(line), &entry) == nil && entry.Message != "" {
+		return strings.TrimSpace(entry.Message)
+	}
+	return line
 }
 
 // ParseAutoscalerLog reads lines in order, so that a later loop overtakes an earlier one.
@@ -39,21 +57,24 @@ func ParseAutoscalerLog(lines []string) AutoscalerLog {
 	// begin drops the previous loop's view only once this one has something to say: the text may end mid-loop.
 	begin := func() {
 		if fresh {
-			log.Waiting, loop, fresh = nil, ScaleUp{}, false
+			log.Waiting, log.rejected, loop, fresh = nil, nil, ScaleUp{}, false
 		}
 		log.Halt = ""
 	}
 	for _, line := range lines {
+		line = plainLine(line)
 		switch f := fold(line); {
 		case f.has(loopMarks[0]):
 			fresh = true
 		case ParseHalt(line) != "":
 			log.Halt = ParseHalt(line)
 		case f.has("No unschedulable pods", "Final scale-up plan"):
-			log.Waiting, loop, log.Halt = nil, ScaleUp{}, ""
+			log.Waiting, log.rejected, loop, log.Halt = nil, nil, ScaleUp{}, ""
 		case f.has(failureMarks...):
 			log.Failures = append(log.Failures, line)
 		case waitingPod.MatchString(line):
+			// Below --v=4 nothing marks a new loop, but each lists its pods before it tries a group.
+			fresh = fresh || loop.Skips != nil || loop.Rejections != nil
 			begin()
 			if pod := capture(waitingPod, line); !slices.Contains(log.Waiting, pod) {
 				log.Waiting = append(log.Waiting, pod)
@@ -61,20 +82,47 @@ func ParseAutoscalerLog(lines []string) AutoscalerLog {
 		case rejection.MatchString(line):
 			begin()
 			loop.Rejections = append(loop.Rejections, logReason(capture(rejection, line)))
+			log.rejected = append(log.rejected, capture(rejectedPod, line))
 		case skipCause(line) != NotSkipped:
 			begin()
 			loop.Skips = append(loop.Skips, Skip{Cause: skipCause(line), Group: capture(skippedGroup, line), Text: afterHeader(line)})
 		}
 	}
-	if loop.Skips != nil {
-		loop.Text = loop.Skips[0].Text
-	} else if loop.Rejections != nil {
-		loop.Text = loop.Rejections[0].Text
-	}
-	if loop.Text != "" {
-		log.ScaleUp = &loop
-	}
+	log.ScaleUp = loop.quoted()
 	return log
+}
+
+// quoted gives a loop's account the text of its first line. It is nil where there is none.
+func (s ScaleUp) quoted() *ScaleUp {
+	switch {
+	case s.Skips != nil:
+		s.Text = s.Skips[0].Text
+	case s.Rejections != nil:
+		s.Text = s.Rejections[0].Text
+	default:
+		return nil
+	}
+	return &s
+}
+
+// About narrows ScaleUp to one waiting pod, or is nil. The log names one
+// replica for all, so the pods whose names differ only at the end count as one.
+func (l AutoscalerLog) About(namespace, name string) *ScaleUp {
+	if l.ScaleUp == nil || !slices.Contains(l.Waiting, namespace+"/"+name) {
+		return nil
+	}
+	stem := func(pod string) string { return pod[:max(strings.LastIndex(pod, "-"), 0)] }
+	own := ScaleUp{Skips: l.ScaleUp.Skips}
+	for i, pod := range l.rejected {
+		itsNamespace, itsName, qualified := strings.Cut(pod, "/")
+		if !qualified {
+			itsNamespace, itsName = namespace, pod
+		}
+		if itsNamespace == namespace && (itsName == name || stem(name) != "" && stem(itsName) == stem(name)) {
+			own.Rejections = append(own.Rejections, l.ScaleUp.Rejections[i])
+		}
+	}
+	return own.quoted()
 }
 
 var logReasons = pattern(`(?:predicateReasons=\[|reasons? ?:) ([^;\]]+)`)
