@@ -183,4 +183,5 @@ func (a *ClusterAutoscaler) checkFlags() {
 	a.ProvisionTime()
 	a.Int("max-nodes-total", 0)
 	a.Duration("new-pod-scale-up-delay", 0)
+	a.overLimit(a.c, nil)
 }

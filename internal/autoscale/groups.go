@@ -10,6 +10,7 @@ import (
 	"github.com/nodefit/kubectl-nodefit/internal/blocker"
 	"github.com/nodefit/kubectl-nodefit/internal/cluster"
 	"github.com/nodefit/kubectl-nodefit/internal/message"
+	"github.com/nodefit/kubectl-nodefit/internal/term"
 )
 
 // Group is a node group of Cluster Autoscaler.
@@ -62,7 +63,10 @@ func (a *ClusterAutoscaler) GroupOf(node *cluster.Node) *Group { return a.groupO
 func (a *ClusterAutoscaler) findGroups() {
 	if a.Status != nil {
 		for _, s := range a.Status.Groups {
-			a.Groups = append(a.Groups, &Group{Name: s.Name, Listed: true, Min: s.Min, Max: s.Max, Size: s.Target, Status: s})
+			a.Groups = append(a.Groups, &Group{Name: s.Name, Listed: s.Bounded, Min: s.Min, Max: s.Max, Size: s.Target, Status: s})
+			if !s.Bounded {
+				a.unreadable("ConfigMap "+a.statusMap.Key(), "it gives no sizes for group "+term.Quoted(s.Name))
+			}
 		}
 	}
 	for _, value := range a.Settings.Values("nodes") {
@@ -71,6 +75,8 @@ func (a *ClusterAutoscaler) findGroups() {
 				a.Groups = append(a.Groups, &Group{Name: name, Listed: true, Min: least, Max: most})
 			}
 			a.Group(name).ByFlag = true
+		} else {
+			a.unreadable("the autoscaler's --nodes", "cannot parse "+term.Quoted(value))
 		}
 	}
 	nodes := cluster.Where(a.c.AllNodes(), func(n *cluster.Node) bool { return !n.Karpenter() && !n.Virtual() })
@@ -78,13 +84,13 @@ func (a *ClusterAutoscaler) findGroups() {
 	// Without a full list, any pool may be one that it scales.
 	a.partial = (a.Status == nil || len(a.Status.Groups) == 0) && (a.Groups == nil || a.Settings.Values("node-group-auto-discovery") != nil)
 	if a.partial {
-		for _, pool := range cluster.GroupBy(cluster.Where(strays, func(n *cluster.Node) bool { return n.Pool() != "" }), (*cluster.Node).Pool) {
+		for _, pool := range cluster.GroupBy(cluster.Where(strays, func(n *cluster.Node) bool { return n.Pool() != "" && n.TaintOf(blocker.ControlPlane) == nil }), (*cluster.Node).Pool) {
 			a.Groups = append(a.Groups, &Group{Name: pool[0].Pool(), Nodes: pool})
 		}
 	}
 	a.groupOf = map[string]*Group{}
 	for _, g := range a.Groups {
-		if g.Status.Name == "" {
+		if !g.Status.Bounded {
 			g.Size = len(g.Nodes)
 		}
 		for _, node := range g.Nodes {
@@ -132,6 +138,9 @@ func poolNamedBy(name string, pools []string) string {
 	if pool, ok := strings.CutPrefix(name, "eks-"); ok && len(pool) > uuid && strings.Count(pool[len(pool)-uuid:], "-") == 5 {
 		return pool[:len(pool)-uuid]
 	}
+	if pool, _, dotted := strings.Cut(name, "."); dotted && slices.Contains(pools, pool) { // kOps: POOL.CLUSTER
+		return pool
+	}
 	longest := ""
 	delimited := "-" + strings.NewReplacer(".", "-", "/", "-", "_", "-").Replace(name) + "-"
 	for _, pool := range pools {
@@ -151,6 +160,8 @@ func kinship(g *Group, pool string, node *cluster.Node) int {
 	case strings.HasSuffix(short, "-grp") && strings.HasPrefix(node.Name, strings.TrimSuffix(short, "grp")),
 		strings.Contains(strings.ToLower(node.ProviderID), "/virtualmachinescalesets/"+strings.ToLower(short)+"/"):
 		return 1000
+	case g.Status.Bounded && g.Status.Registered == 0: // a like name does not give an empty group nodes
+		return 0
 	case strings.HasPrefix(g.Name, "Machine") && (node.Pool() == short || strings.HasPrefix(node.Pool(), short+"-")):
 		return 3 + len(short)
 	case pool == "" || pool != node.Pool():

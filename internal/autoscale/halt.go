@@ -15,6 +15,9 @@ import (
 // It rewrites its status every loop, and repeats an event every five minutes.
 const staleAfter = 10 * time.Minute
 
+// A node counts as starting, and not as unready, for this long.
+const startupTime = 15 * time.Minute
+
 // Halt is why Cluster Autoscaler does nothing at all.
 type Halt struct {
 	Cause    message.Halt
@@ -93,12 +96,12 @@ func (a *ClusterAutoscaler) HaltOn(c *cluster.Cluster) *Halt {
 	}
 	nodes := c.AllNodes()
 	needsReadyNode := !a.Version.Has(release.ScalesWithNoReadyNodes) || !a.Bool("scale-up-from-zero", true)
-	if needsReadyNode && !slices.ContainsFunc(nodes, func(n *cluster.Node) bool { return n.Ready() && !n.Unschedulable }) {
+	if needsReadyNode && !slices.ContainsFunc(nodes, func(n *cluster.Node) bool { return a.countsReady(n) && !n.Unschedulable }) {
 		return &Halt{Cause: message.NoReadyNodes, Likely: true, Evidence: []string{
 			fmt.Sprintf("0 of %s are both ready and uncordoned, and %s needs one", term.Count(len(nodes), "node"), a),
 		}}
 	}
-	unready := len(cluster.Where(nodes, func(n *cluster.Node) bool { return !n.Ready() && c.Age(n.Created) > a.ProvisionTime() }))
+	unready := len(cluster.Where(nodes, func(n *cluster.Node) bool { return !a.countsReady(n) && c.Age(n.Created) > startupTime }))
 	count, percent := a.Int("ok-total-unready-count", 3), a.Float("max-total-unready-percentage", 45)
 	if unready > count && float64(unready) > percent/100*float64(len(nodes)) {
 		return &Halt{Cause: message.Unhealthy, Likely: true, Evidence: []string{

@@ -11,8 +11,16 @@ import (
 	"github.com/nodefit/kubectl-nodefit/internal/cluster"
 	"github.com/nodefit/kubectl-nodefit/internal/fit"
 	"github.com/nodefit/kubectl-nodefit/internal/message"
+	"github.com/nodefit/kubectl-nodefit/internal/release"
 	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
 	"github.com/nodefit/kubectl-nodefit/internal/term"
+)
+
+var (
+	delaysByPod = release.Behaviour{Major: 1, Minor: 26}
+	// Between these two, a pod with preemptionPolicy Never is not expendable.
+	sparesPatientPods  = release.Behaviour{Major: 1, Minor: 30}
+	expendsPatientPods = release.Behaviour{Major: 1, Minor: 34}
 )
 
 // Decision is what Cluster Autoscaler makes of one pod.
@@ -39,6 +47,10 @@ type Verdict struct {
 	// Skip is what stops the group from growing, and Why the particulars.
 	Skip message.SkipCause
 	Why  string
+	// Limit is a spent total of the cluster, which may lie behind another Skip.
+	Limit string
+	// Guessed is set where no node is fit to be copied, so that it goes by its memory or by the cloud.
+	Guessed bool
 }
 
 // Serves reports whether a new node of the group would hold the pod.
@@ -80,7 +92,7 @@ func (a *ClusterAutoscaler) Ignores(pod *snapshot.Pod) (why string, expendable b
 		return "it is gated", false
 	case len(allowed) > 0 && !slices.Contains(allowed, pod.Shape.Scheduler()):
 		return "its scheduler is not among --allowed-scheduler-names", false
-	case int(pod.Shape.Priority) < a.Cutoff():
+	case a.Expendable(pod):
 		return fmt.Sprintf("its priority of %d is below the cutoff of %d", pod.Shape.Priority, a.Cutoff()), true
 	case pod.NominatedNode != "":
 		return "the scheduler is making room for it", false
@@ -88,9 +100,18 @@ func (a *ClusterAutoscaler) Ignores(pod *snapshot.Pod) (why string, expendable b
 	return "", false
 }
 
+// Expendable reports whether a pod's priority is too low to count.
+func (a *ClusterAutoscaler) Expendable(pod *snapshot.Pod) bool {
+	spared := pod.Shape.NeverPreempts && a.Version.Has(sparesPatientPods) && !a.Version.Has(expendsPatientPods)
+	return int(pod.Shape.Priority) < a.Cutoff() && !spared
+}
+
 // Delay is how long it leaves a new pod alone.
 func (a *ClusterAutoscaler) Delay(pod *snapshot.Pod) time.Duration {
-	own, _ := time.ParseDuration(pod.Annotations["cluster-autoscaler.kubernetes.io/pod-scale-up-delay"]) // it, too, ignores a bad value
+	var own time.Duration
+	if a.Version.Has(delaysByPod) {
+		own, _ = time.ParseDuration(pod.Annotations["cluster-autoscaler.kubernetes.io/pod-scale-up-delay"]) // it, too, ignores a bad value
+	}
 	return max(own, a.Duration("new-pod-scale-up-delay", 0))
 }
 
@@ -103,8 +124,11 @@ func (a *ClusterAutoscaler) tooNew(pod *snapshot.Pod) string {
 
 // said returns its refusal, unless a scale-up has overtaken it.
 func (a *ClusterAutoscaler) said(pod *snapshot.Pod) *message.ScaleUp {
-	if a.Log.ScaleUp != nil && (slices.Contains(a.Log.Waiting, pod.Key()) || pod.Name == snapshot.Unnamed) {
+	if a.Log.ScaleUp != nil && pod.Name == snapshot.Unnamed {
 		return a.Log.ScaleUp
+	}
+	if logged := a.Log.About(pod.Namespace, pod.Name); logged != nil {
+		return logged
 	}
 	if event := a.c.LastEvent(pod, "NotTriggerScaleUp", "TriggeredScaleUp"); event != nil && event.Reason == "NotTriggerScaleUp" {
 		return message.ParseScaleUp(event.Message)
@@ -121,7 +145,11 @@ func (a *ClusterAutoscaler) Verdicts(c *cluster.Cluster, judge *fit.Judge, said 
 		if judge != nil {
 			v.pickTemplate(a.Templates(c, g), judge)
 		}
-		v.Skip, v.Why = a.skip(c, g, v.Template, growth)
+		v.Guessed = !slices.ContainsFunc(g.Nodes, func(n *cluster.Node) bool { return a.copies(c, c.Node(n.Name)) })
+		v.Limit = a.overLimit(c, v.Template)
+		if v.Skip, v.Why = skip(c, g, growth); v.Skip == message.NotSkipped && v.Limit != "" {
+			v.Skip, v.Why = message.OverLimit, v.Limit
+		}
 		// If the group could grow and does not, the node that it copies is one that the pod fails.
 		if v.Varies && v.Skip == message.NotSkipped && said != nil {
 			v.agreeWith(said, a.Templates(c, g), judge)
@@ -149,7 +177,7 @@ func (v *Verdict) agreeWith(said *message.ScaleUp, templates []*cluster.Node, ju
 	}
 }
 
-func (a *ClusterAutoscaler) skip(c *cluster.Cluster, g *Group, template *cluster.Node, growth Growth) (message.SkipCause, string) {
+func skip(c *cluster.Cluster, g *Group, growth Growth) (message.SkipCause, string) {
 	size, most := g.Size+growth.Added[g.Name], max(g.Max, growth.Max[g.Name])
 	for _, node := range g.Nodes {
 		if c.Node(node.Name) == nil {
@@ -163,9 +191,6 @@ func (a *ClusterAutoscaler) skip(c *cluster.Cluster, g *Group, template *cluster
 		return message.NotReady, fmt.Sprintf("unhealthy, with %d of %d nodes ready", g.Status.Ready, g.Size)
 	case g.Listed && size >= most:
 		return message.AtMax, fmt.Sprintf("at its maximum of %d", most)
-	}
-	if why := a.overLimit(c, template); why != "" {
-		return message.OverLimit, why
 	}
 	return message.NotSkipped, ""
 }
@@ -222,16 +247,34 @@ func (a *ClusterAutoscaler) arrival(pod *snapshot.Pod, d *Decision) *Arrival {
 		// The nodes may have come, and gone to other pods.
 		delivered := g != nil && g.Status.Name != "" && !g.Status.Growing && a.Status.Time.After(event.Last.Add(time.Minute))
 		if !failed && !delivered {
-			return at(name, event.Last)
+			if arrival := at(name, event.Last); !arrival.Overdue || !a.joinedSince(g, event.Last) {
+				return arrival
+			}
 		}
 	}
 	// A pod that fits a node already ordered gets no event of its own.
 	for _, v := range d.Groups {
 		if s := v.Group.Status; s.Growing && !s.Backoff && s.Target > s.Ready && d.Said == nil && (v.Serves() || v.Template == nil) {
-			return at(v.Group.Name, s.Since)
+			// A busy group is in progress for hours on end, so the state's age is not the order's.
+			arrival := at(v.Group.Name, s.Since)
+			if recently := a.c.Now().Add(-a.ProvisionTime()); arrival.Overdue && (pod.Created.After(recently) || a.joinedSince(v.Group, recently)) {
+				return at(v.Group.Name, time.Time{})
+			}
+			return arrival
 		}
 	}
 	return nil
+}
+
+// joinedSince reports whether a ready node has come since a time: to a group, or anywhere if its nodes are not known.
+func (a *ClusterAutoscaler) joinedSince(g *Group, since time.Time) bool {
+	nodes := a.c.AllNodes()
+	if g != nil && g.Nodes != nil {
+		nodes = g.Nodes
+	} else {
+		nodes = cluster.Where(nodes, func(n *cluster.Node) bool { return a.GroupOf(n) == nil || !a.GroupOf(n).Listed })
+	}
+	return slices.ContainsFunc(nodes, func(n *cluster.Node) bool { return n.Created.After(since) && a.countsReady(n) })
 }
 
 // Failure returns its latest event about a failed scale-up of a group, or with "" of any.

@@ -1,6 +1,7 @@
 package message
 
 import (
+	"cmp"
 	"errors"
 	"strings"
 	"time"
@@ -25,7 +26,9 @@ type GroupStatus struct {
 	Unhealthy                                    bool
 	Ready, Unready, Registered, LongUnregistered int
 	Target, Min, Max                             int
-	Growing, Backoff                             bool
+	// Bounded is set where the status gives the maximum.
+	Bounded          bool
+	Growing, Backoff bool
 	// Since is when scale-up last changed state.
 	Since time.Time
 	// Error is the cloud's, during a backoff.
@@ -94,6 +97,7 @@ func (s *Status) settle() *Status {
 
 func (g *GroupStatus) readHealth(text string) {
 	g.Unhealthy = fold(text).has("Unhealthy")
+	g.Bounded = fold(text).has("maxSize=")
 	fields := map[string]*int{
 		"ready": &g.Ready, "unready": &g.Unready, "registered": &g.Registered, "longunregistered": &g.LongUnregistered,
 		"cloudprovidertarget": &g.Target, "minsize": &g.Min, "maxsize": &g.Max,
@@ -116,7 +120,8 @@ type groupYAML struct {
 			}
 			LongUnregistered int
 		}
-		CloudProviderTarget, MinSize, MaxSize int
+		CloudProviderTarget, MinSize int
+		MaxSize                      *int
 	}
 	ScaleUp struct {
 		Status, LastTransitionTime string
@@ -142,10 +147,11 @@ func parseStatusYAML(text string) (*Status, error) {
 
 func (g groupYAML) status() GroupStatus {
 	health, counts, up := g.Health, g.Health.NodeCounts, g.ScaleUp
+	most := cmp.Or(health.MaxSize, new(0))
 	return GroupStatus{
 		Name: g.Name, Unhealthy: fold(health.Status).has("Unhealthy"), Ready: counts.Registered.Ready, Unready: counts.Registered.Unready.Total,
 		Registered: counts.Registered.Total, LongUnregistered: counts.LongUnregistered,
-		Target: health.CloudProviderTarget, Min: health.MinSize, Max: health.MaxSize,
+		Target: health.CloudProviderTarget, Min: health.MinSize, Max: *most, Bounded: health.MaxSize != nil,
 		Growing: fold(up.Status).has("InProgress"), Backoff: fold(up.Status).has("Backoff"), Since: parseTime(up.LastTransitionTime),
 		Error: strings.Trim(up.BackoffInfo.ErrorCode+": "+up.BackoffInfo.ErrorMessage, ": "),
 	}

@@ -117,6 +117,6 @@ func (j *judgement) printGroups(p *term.Page) {
 		p.Prose(2, term.Faint, "Its status lists no groups here, so these are the nodes' pools. A group at zero is not among them.")
 	}
 	if s.Said != nil && s.idle() == "" {
-		p.Prose(2, term.Plain, "It says: "+term.Quoted(s.Said.Text))
+		field(p, "It says", term.Quoted(s.Said.Text))
 	}
 }

@@ -61,7 +61,10 @@ func findTemplateTaint(in *rule.Input, w *rule.Wait, o obstacle) []rule.Finding 
 	}
 	step := "Start the autoscaler with --ignore-taint for its key (1.15 and later), or add nodes by hand"
 	if in.Autoscalers.Cluster.Version.Has(release.StatusTaints) {
-		step = "Give its key the prefix " + autoscale.StatusTaintPrefix + ", or start the autoscaler with --status-taint for it"
+		step = "Give its key the prefix " + autoscale.StatusTaintPrefix
+		if in.Autoscalers.Cluster.Managed == "" {
+			step += ", or start the autoscaler with --status-taint for it"
+		}
 	}
 	if rule.Reaction(in, w.Blamed.Nodes) != nil { // its cause has the fixes
 		return f.With()
@@ -78,36 +81,47 @@ func emptyGroups(w *rule.Wait) []string {
 }
 
 func findNoMatchingGroup(in *rule.Input, w *rule.Wait, o obstacle) []rule.Finding {
-	need := "suits it"
+	need, tag := "suits it", "label"
+	step := "Set labels in the group's own settings, not on its nodes"
+	if in.Autoscalers.Cluster.Managed != "" {
+		step = declareStep(in, tag)
+	}
 	switch b := o.blocker; {
 	case b.Wanted != nil:
 		need = "has " + blocker.Requirement(b.Wanted)
 	case b.Kind == blocker.Resource:
-		need = "offers " + b.Name
+		need, tag, step = "offers "+b.Name, "resources", "Its nodes need the device, and the plugin that advertises it"
 	case b.Kind == blocker.VolumeElsewhere || b.Kind == blocker.VolumeZone:
-		need = "lies where its volume is"
+		need, step = "lies where its volume is", "Use one group in each zone: the autoscaler takes a group that spans several to lie in one"
 	}
-	fix := rule.Advice("Give the autoscaler a group that "+need, "Set labels in the group's own settings, not on its nodes. For a zone, use one group in each")
+	fix := rule.Advice("Give the autoscaler a group that "+need, step)
 	empty := ""
 	if names := emptyGroups(w); names != nil {
-		empty = fmt.Sprintf("%s %s at zero, so what the autoscaler assumes of it cannot be seen here", term.List(names, 2), term.Agree(len(names), "is", "are"))
-		fix = rule.Advice("If "+term.List(names, 2)+" is meant for the pod, declare the label on it", declareStep(in, "label"))
+		empty = fmt.Sprintf("%s %s at zero, so only the autoscaler knows what %s nodes would be like", term.List(names, 2), term.Agree(len(names), "is", "are"), term.Agree(len(names), "its", "their"))
+		fix = rule.Advice("If "+term.List(names, 2)+" "+term.Agree(len(names), "is", "are")+" meant for the pod, tell the autoscaler what its nodes have", declareStep(in, tag))
 	}
 	f := noNode(w, o, "", "No node group "+need, "no node group "+need, o.why, empty)
+	f.Likely = f.Likely || empty != ""
 	f.Causes = rule.Links(w.Workload.Ref, rule.SelectorMatchesNone, rule.VolumePinsPod, rule.NotAdvertised)
-	if w.Blamed.Asked() { // the nodes that it asks for are in no group
+	switch {
+	case w.Blamed.Asked(): // the nodes that it asks for are in no group
 		f.Effects = rule.Links(w.Workload.Ref, rule.RoomRules...)
+	case empty != "" && o.blocker.Kind == blocker.Selector && !w.Blamed.Slip():
+		// No node need have the label while a group is at zero: the fault is that none comes.
+		f.Causes, f.Effects = nil, rule.Links(w.Workload.Ref, rule.SelectorMatchesNone)
 	}
 	return f.With(fix)
 }
 
 // declareStep says how to tell the autoscaler about a group that has no node to copy.
 func declareStep(in *rule.Input, what string) string {
-	switch in.Autoscalers.Cluster.Managed {
-	case "GKE":
-		return "Set it on the node pool itself: gcloud container node-pools update takes --node-labels"
-	case "AKS":
-		return "Set it on the node pool itself: az aks nodepool update takes --labels"
+	switch managed := in.Autoscalers.Cluster.Managed; {
+	case managed != "" && what != "label":
+		return "An empty pool is known only by its machine settings. Give it a minimum of 1, so that there is a node to copy"
+	case managed == "GKE":
+		return "Set it on the node pool itself, with gcloud container node-pools update --node-labels. That replaces the pool's labels, so list them all"
+	case managed == "AKS":
+		return "Set it on the node pool itself, with az aks nodepool update --labels. That replaces the pool's labels, so list them all"
 	}
 	return "An empty group is known only by its tags: on AWS, add k8s.io/cluster-autoscaler/node-template/" + what + "/NAME to the Auto Scaling group"
 }
@@ -116,13 +130,18 @@ func findPodTooLarge(in *rule.Input, w *rule.Wait, o obstacle) []rule.Finding {
 	b, arithmetic := o.blocker, ""
 	amount := func(n int64) string { return snapshot.Readable(b.Name, n) }
 	if t := o.verdict.Template; t != nil {
-		arithmetic = fmt.Sprintf("A new node of %s has %s %s - %s for DaemonSets = %s, and the pod needs %s",
-			o.verdict.Group.Label(), amount(t.Allocatable.Get(b.Name)), b.Name, amount(t.Requested.Get(b.Name)), amount(max(b.Free, 0)), amount(b.Needed))
+		room := amount(t.Allocatable.Get(b.Name)) + " " + b.Name
+		if taken := t.Requested.Get(b.Name); taken > 0 {
+			room += fmt.Sprintf(" - %s for DaemonSets = %s", amount(taken), amount(max(b.Free, 0)))
+		}
+		arithmetic = fmt.Sprintf("A new node of %s has %s, and the pod needs %s", o.verdict.Group.Label(), room, amount(b.Needed))
 	}
 	f := noNode(w, o, "", "A new node would be too small", "no group's new node has enough "+b.Name, arithmetic)
 	f.Facts.Resource, f.Causes = b.Name, rule.Links(w.Workload.Ref, rule.PodTooLarge, rule.NotAdvertised)
-	if w.Judge == nil || wantsRoom(w) {
+	f.Likely = f.Likely || emptyGroups(w) != nil
+	if w.Judge == nil || wantsRoom(w) { // or else its cause gives this fix, with figures
 		f.Effects = rule.Links(w.Workload.Ref, rule.RoomRules...)
+		f.Fixes = append(f.Fixes, rule.Advice("Add a group of larger nodes, or lower the request", "A node's DaemonSets come out of its allocatable first"))
 	}
 	if names := emptyGroups(w); names != nil || !o.modelled() && b.Name != snapshot.CPU && b.Name != snapshot.Memory {
 		f.Fixes = append(f.Fixes, rule.Advice("If a group at zero does have enough "+b.Name+", declare it", declareStep(in, "resources")))
@@ -130,5 +149,5 @@ func findPodTooLarge(in *rule.Input, w *rule.Wait, o obstacle) []rule.Finding {
 	if len(w.ScaleUp.Said.Skipped(message.AtMax)) > 0 && o.modelled() {
 		f.Fixes = append(f.Fixes, rule.Fix{Summary: "Raise the group's maximum", Futile: "its new nodes would be too small as well"})
 	}
-	return f.With(rule.Advice("Add a group of larger nodes, or lower the request", "A node's DaemonSets come out of its allocatable first"))
+	return f.With()
 }

@@ -31,6 +31,16 @@ func (o obstacle) modelled() bool { return o.verdict.Template != nil }
 
 // obstacles decides once, for all the scale-up rules, what keeps a node from coming.
 func obstacles(in *rule.Input, w *rule.Wait) []obstacle {
+	found := obstaclesInGroups(in, w)
+	if found == nil || in.Autoscalers.Karpenter == nil || w.Judge == nil {
+		return found
+	}
+	// Where both run, a pod that asks for no group's nodes is meant for Karpenter.
+	grouped := slices.ContainsFunc(w.Blamed.Nodes, func(n *cluster.Node) bool { return in.Autoscalers.Cluster.GroupOf(n) != nil })
+	return cluster.Where(found, func(o obstacle) bool { return o.blocker == nil || grouped && w.Blamed.Asked() })
+}
+
+func obstaclesInGroups(in *rule.Input, w *rule.Wait) []obstacle {
 	d := w.ScaleUp
 	if d == nil || d.Ignored != "" || in.Autoscalers.Cluster.Halt != nil || len(w.Miss.Fitting) > 0 || w.Arrival != nil && !w.Arrival.Overdue ||
 		w.Blamed.Of(blocker.ClaimUnbound, blocker.ClaimInUse, blocker.Device) != nil {
@@ -50,6 +60,10 @@ func obstacles(in *rule.Input, w *rule.Wait) []obstacle {
 	// A group that has no node to look at may suit the pod. Only the autoscaler knows.
 	unseen := cluster.Where(d.Groups, func(v autoscale.Verdict) bool { return v.Template == nil })
 	if unseen == nil && len(d.Groups) > 0 {
+		// A group that is out of our sight, or made on demand, was tried.
+		if failed := failedFor(in, w); failed != nil {
+			return failed
+		}
 		return nearestRejection(d.Groups)
 	}
 	if found := skipsSaid(in, w, unseen); found != nil {
@@ -65,6 +79,9 @@ func skipsOf(verdicts []autoscale.Verdict) []obstacle {
 	var found []obstacle
 	for _, v := range cluster.Where(verdicts, func(v autoscale.Verdict) bool { return v.Skip != message.NotSkipped }) {
 		found = append(found, obstacle{skip: v.Skip, verdict: v, group: v.Group.Name, why: v.Why})
+		if v.Limit != "" && v.Skip != message.OverLimit {
+			found = append(found, obstacle{skip: message.OverLimit, verdict: v, group: v.Group.Name, why: v.Limit})
+		}
 	}
 	return found
 }
@@ -76,12 +93,8 @@ func skipsSaid(in *rule.Input, w *rule.Wait, candidates []autoscale.Verdict) []o
 	found := cluster.Where(skipsOf(candidates), func(o obstacle) bool {
 		return !o.modelled() && (o.skip == message.InBackoff || d.Said.Skipped(o.skip) != nil)
 	})
-	if event := in.LastEvent(w.Pod, "FailedScaleUp", "TriggeredScaleUp"); found == nil && event != nil {
-		// Upstream reports a failure on its ConfigMap, and the pod keeps its TriggeredScaleUp.
-		group := message.TriggeredGroup(event.Message)
-		if failure := in.Autoscalers.Cluster.Failure(group); event.Reason == "FailedScaleUp" || failure != nil && !failure.Last.Before(event.Last) {
-			found = []obstacle{{skip: message.InBackoff, group: group}}
-		}
+	if found == nil {
+		found = failedFor(in, w)
 	}
 	if found != nil || d.Said == nil {
 		return found
@@ -100,6 +113,20 @@ func skipsSaid(in *rule.Input, w *rule.Wait, candidates []autoscale.Verdict) []o
 		found = append(found, o)
 	}
 	return found
+}
+
+// failedFor finds a scale-up that was tried for the pod, and failed.
+func failedFor(in *rule.Input, w *rule.Wait) []obstacle {
+	event := in.LastEvent(w.Pod, "FailedScaleUp", "TriggeredScaleUp")
+	if event == nil {
+		return nil
+	}
+	// Upstream reports a failure on its ConfigMap, and the pod keeps its TriggeredScaleUp.
+	group := message.TriggeredGroup(event.Message)
+	if failure := in.Autoscalers.Cluster.Failure(group); event.Reason == "FailedScaleUp" || failure != nil && !failure.Last.Before(event.Last) {
+		return []obstacle{{skip: message.InBackoff, group: group}}
+	}
+	return nil
 }
 
 func nearestRejection(verdicts []autoscale.Verdict) []obstacle {
@@ -182,6 +209,13 @@ func whom(w *rule.Wait) string {
 func noNode(w *rule.Wait, o obstacle, fact, title, reason string, evidence ...string) rule.Finding {
 	f := w.Finding(fact, title, fmt.Sprintf("No node is added for %s: %s", whom(w), reason), evidence...)
 	f.Likely, f.Nodes = f.Likely || !o.modelled() || o.verdict.Varies, nil
+	switch {
+	case o.blocker == nil || !o.modelled():
+	case w.ScaleUp.Partial:
+		f.Likely, f.Evidence = true, append(f.Evidence, "No status lists its groups, so one at zero would not be seen here")
+	case o.verdict.Guessed:
+		f.Likely, f.Evidence = true, append(f.Evidence, "No node of the group is fit to be copied, so it goes by an earlier one, or by the cloud's settings")
+	}
 	if o.verdict.Varies {
 		f.Evidence = append(f.Evidence, "The group's nodes differ, and the autoscaler copies just one of them")
 	}

@@ -60,11 +60,8 @@ func withheld(w *rule.Wait, f rule.Finding, o obstacle) rule.Finding {
 }
 
 func groupName(in *rule.Input, o obstacle) string {
-	if g := in.Autoscalers.Cluster.Group(o.group); g != nil {
-		return "group " + g.Label()
-	}
 	if o.group != "" {
-		return "group " + o.group
+		return "group " + in.Autoscalers.Cluster.LabelOf(o.group)
 	}
 	return "a node group"
 }
@@ -83,8 +80,12 @@ func findAtMax(in *rule.Input, w *rule.Wait, o obstacle) []rule.Finding {
 	}
 	most := g.Size + (len(w.Pods)+each-1)/each
 	f := noNode(w, o, o.group, title, fmt.Sprintf("%s would serve, and is %s", name, o.why), fmt.Sprintf("%s has %d of at most %d nodes; a new one would hold %s", g.ShortName(), g.Size, g.Max, term.Count(each, "such pod")))
+	summary := fmt.Sprintf("Raise the maximum of %s to %d", g.Label(), most)
+	if o.verdict.Limit != "" {
+		return withheld(w, f, o).With(rule.Advice(summary+", and the autoscaler's total with it", "Neither helps alone: "+o.verdict.Limit))
+	}
 	return withheld(w, f, o).With(rule.Fix{
-		Summary: fmt.Sprintf("Raise the maximum of %s to %d", g.Label(), most), Tempting: true,
+		Summary: summary, Tempting: true,
 		Changes: []change.Change{change.RaiseMax{Group: g.Name, Max: most, Like: g.Nodes[0], ByFlag: g.ByFlag}},
 	})
 }
