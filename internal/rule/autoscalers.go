@@ -1,6 +1,10 @@
 package rule
 
 import (
+	"slices"
+
+	"github.com/nodefit/kubectl-nodefit/internal/autoscale"
+	"github.com/nodefit/kubectl-nodefit/internal/blocker"
 	"github.com/nodefit/kubectl-nodefit/internal/fit"
 	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
 	"github.com/nodefit/kubectl-nodefit/internal/term"
@@ -26,7 +30,31 @@ func (in *Input) askAutoscalers(w *Wait) {
 			w.Lower(report.Info, "The autoscaler waits until a pod is "+term.Age(delay)+" old")
 		}
 	}
+	if k := in.Autoscalers.Karpenter; k != nil {
+		// Near a limit it orders nodes for some replicas, and refuses the rest.
+		pod := w.Pod
+		if i := slices.IndexFunc(w.Pods, k.Refused); i >= 0 {
+			pod = w.Pods[i]
+		}
+		w.Karpenter = k.Decide(pod)
+		if arrival := w.Karpenter.Arrival; arrival != nil && len(w.Miss.Fitting) == 0 && (w.Arrival == nil || !arrival.Overdue) {
+			w.Arrival = arrival
+		}
+	}
 	if w.Arrival != nil && !w.Arrival.Overdue {
 		w.Lower(report.Info, "A node is on its way")
 	}
+}
+
+// poolThatSuits says that the pod is right to ask for a kind of node that does not exist yet, or is "".
+func (w *Wait) poolThatSuits() string {
+	lacking := slices.ContainsFunc(w.Blamed.Blockers, func(b blocker.Blocker) bool { return b.Mismatch() || b.Size == blocker.TooSmall })
+	pools := w.Karpenter.Suiting()
+	if !lacking || pools == nil || w.Karpenter.Said != nil && slices.ContainsFunc(pools, autoscale.PoolVerdict.Launches) {
+		return ""
+	}
+	if w.Blamed.Of(blocker.Resource) != nil && pools[0].Open == nil {
+		return "Karpenter picks a node's size for its pods, so NodePool " + pools[0].Pool.Name + " may have a larger one"
+	}
+	return "Such a node need not exist yet: Karpenter's NodePool " + pools[0].Pool.Name + " " + pools[0].Describe()
 }

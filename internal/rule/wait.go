@@ -26,6 +26,8 @@ type Wait struct {
 	Overdue bool
 	// ScaleUp is Cluster Autoscaler's decision, or nil where there is none or it has not been asked.
 	ScaleUp *autoscale.Decision
+	// Karpenter is its decision, or nil likewise.
+	Karpenter *autoscale.Provisioning
 	// Arrival is a node that either autoscaler has ordered, or nil.
 	Arrival *autoscale.Arrival
 }
@@ -222,6 +224,9 @@ func (w *Wait) Blocked(fact, title, summary string, evidence ...string) Finding 
 			f.Evidence = append(f.Evidence, "The scheduler says: "+term.Quoted(w.Said.Text))
 		}
 		return f
+	}
+	if pool := w.poolThatSuits(); pool != "" {
+		f.Evidence = append(f.Evidence, pool)
 	}
 	if others := w.otherSets(); others != "" {
 		f.Evidence = append(f.Evidence, "Other nodes: "+others)

@@ -12,6 +12,7 @@ var Rules = []rule.Rule{
 	scaleUpBackoff, scaleUpClusterLimit, scaleUpLowPriority, scaleUpSeesRoom, scaleUpInProgress,
 	autoscalerHalted, autoscalerNotFound, autoscalerMisconfigured, autoscalerConflict,
 	scaleDownBlocked, scaleDownSlow, expanderIgnoresSpot, expanderMisconfigured, groupMixedShapes, groupDrift,
+	nodePoolLimitReached, nodePoolIncompatible, nodePoolNotReady, nodeClaimStuck,
 }
 
 var uses = []snapshot.Input{snapshot.Nodes, snapshot.Pods, snapshot.Events, snapshot.ConfigMaps, snapshot.Deployments}

@@ -1,0 +1,108 @@
+package message
+
+import (
+	"cmp"
+	"encoding/json"
+	"strings"
+)
+
+// KarpenterLog is what Karpenter's log says, less what later lines have overtaken.
+type KarpenterLog struct {
+	// Refusals are keyed by the pod's namespace/name, and Latest is the last of them.
+	Refusals map[string]*NoLaunch
+	Latest   *NoLaunch
+	// NoPools is its line about finding no NodePool that is ready, or "".
+	NoPools string
+	// Failure is the last NodeClaim that came to nothing, or nil.
+	Failure *ClaimFailure
+}
+
+// ClaimFailure is a NodeClaim that was not launched, or whose machine never joined.
+type ClaimFailure struct {
+	Claim, Text string
+	Launched    bool
+}
+
+const (
+	refusedMark    = "could not schedule pod"
+	createdMark    = "created nodeclaim"
+	failedMark     = "failed launching nodeclaim"
+	launchedMark   = "launched nodeclaim"
+	registeredMark = "registered nodeclaim"
+)
+
+var (
+	noPoolsMarks = []string{"no dynamic nodepools found", "no nodepools found"}
+	timeoutMarks = []string{"terminating due to registration ttl", "terminating due to timeout"}
+)
+
+// InKarpenterLog reports whether a log line, in text or JSON, is one that is read.
+func InKarpenterLog(line string) bool {
+	f := fold(line)
+	return f.has(refusedMark, createdMark, failedMark, launchedMark, registeredMark) || f.has(noPoolsMarks...) || f.has(timeoutMarks...)
+}
+
+// ParseKarpenterLog reads lines in order.
+func ParseKarpenterLog(lines []string) KarpenterLog {
+	log := KarpenterLog{Refusals: map[string]*NoLaunch{}}
+	for _, line := range lines {
+		entry := karpenterEntryOf(line)
+		switch f := fold(entry.Message); {
+		case f.has(refusedMark):
+			log.Latest, log.NoPools = ParseNoLaunch(cmp.Or(entry.Error, entry.Message)), ""
+			log.Refusals[string(entry.Pod)] = log.Latest
+		case f.has(noPoolsMarks...):
+			log = KarpenterLog{Refusals: map[string]*NoLaunch{}, NoPools: entry.Message}
+		case f.has(createdMark):
+			log.NoPools = ""
+		case f.has(failedMark):
+			log.Failure = &ClaimFailure{Claim: string(entry.NodeClaim), Text: cmp.Or(entry.Error, entry.Message)}
+		case f.has(timeoutMarks...):
+			log.Failure = &ClaimFailure{Claim: string(entry.NodeClaim), Text: entry.Message, Launched: entry.Reason != "launch_timeout"}
+		case f.has(registeredMark), f.has(launchedMark) && log.Failure != nil && !log.Failure.Launched:
+			log.Failure = nil
+		}
+	}
+	return log
+}
+
+type karpenterEntry struct {
+	Message   string    `json:"message"`
+	Error     string    `json:"error"`
+	Reason    string    `json:"reason"`
+	Pod       loggedRef `json:"pod"`
+	NodeClaim loggedRef `json:"nodeclaim"`
+}
+
+// loggedRef is "namespace/name" or "name", which from v0.37 is logged as an object.
+type loggedRef string
+
+func (r *loggedRef) UnmarshalJSON(data []byte) error {
+	var object struct{ Namespace, Name string }
+	if json.Unmarshal(data, &object) != nil {
+		return json.Unmarshal(data, (*string)(r))
+	}
+	*r = loggedRef(strings.TrimPrefix(object.Namespace+"/"+object.Name, "/"))
+	return nil
+}
+
+// karpenterEntryOf reads a line of JSON, or of text that ends in its fields as JSON.
+func karpenterEntryOf(line string) karpenterEntry {
+	// The text may hold JSON of its own, such as the DaemonSets' overhead; the fields follow a space or a tab.
+	for i := range len(line) {
+		if line[i] != '{' || i > 0 && line[i-1] != ' ' && line[i-1] != '\t' {
+			continue
+		}
+		var entry karpenterEntry
+		if json.Unmarshal([]byte(line[i:]), &entry) == nil {
+			entry.Message = cmp.Or(entry.Message, strings.TrimSpace(line[:i]))
+			return entry
+		}
+	}
+	// It was cut short, or has no fields.
+	entry := karpenterEntry{Message: strings.ReplaceAll(line, `\"`, `"`)}
+	if _, rest, ok := strings.Cut(entry.Message, `"error":`); ok {
+		entry.Error = strings.TrimLeft(rest, ` "`)
+	}
+	return entry
+}

@@ -1,0 +1,211 @@
+package autoscalers
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/nodefit/kubectl-nodefit/internal/autoscale"
+	"github.com/nodefit/kubectl-nodefit/internal/blocker"
+	"github.com/nodefit/kubectl-nodefit/internal/cluster"
+	"github.com/nodefit/kubectl-nodefit/internal/fit"
+	"github.com/nodefit/kubectl-nodefit/internal/message"
+	"github.com/nodefit/kubectl-nodefit/internal/rule"
+	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
+	"github.com/nodefit/kubectl-nodefit/internal/term"
+	"github.com/nodefit/kubectl-nodefit/pkg/report"
+)
+
+var karpenterUses = []snapshot.Input{snapshot.Nodes, snapshot.Pods, snapshot.Events, snapshot.NodePools, snapshot.NodeClaims}
+
+type snagKind uint8
+
+const (
+	poolAtLimit snagKind = iota
+	poolUnsuitable
+	poolNotReady
+	orderStuck
+)
+
+// A snag is why Karpenter brings no node for a wait.
+type snag struct {
+	kind snagKind
+	// pool is "" where nothing names it.
+	pool string
+	// verdict is empty where only a message tells of the snag, and said where only the model does.
+	verdict autoscale.PoolVerdict
+	said    message.PoolRefusal
+}
+
+func (h snag) modelled() bool { return h.verdict.Pool != nil && !h.verdict.Untested }
+
+func (h snag) poolName() string {
+	if h.pool == "" {
+		return "a NodePool"
+	}
+	return "NodePool " + h.pool
+}
+
+// snags decides once, for all of Karpenter's rules, what keeps a node from coming.
+func snags(in *rule.Input, w *rule.Wait) []snag {
+	p := w.Karpenter
+	if p == nil || p.Ignored != "" || len(w.Miss.Fitting) > 0 || w.Arrival != nil && !w.Arrival.Overdue ||
+		w.Blamed.Of(blocker.ClaimUnbound, blocker.ClaimInUse, blocker.Device) != nil {
+		return nil
+	}
+	suiting := p.Suiting()
+	if suiting == nil && w.ScaleUp != nil && slices.ContainsFunc(w.ScaleUp.Groups, autoscale.Verdict.Serves) {
+		return nil // the pod is Cluster Autoscaler's to serve
+	}
+	closed := closedPools(suiting)
+	allClosed := closed != nil && !slices.ContainsFunc(suiting, autoscale.PoolVerdict.Launches)
+	switch {
+	// A stuck NodeClaim counts against the limit, so it comes first, unless the pool is past ordering.
+	case p.Stuck != nil && (p.Stuck.Seen || !allClosed):
+		if message.NodeClassFault(p.Stuck.Error) {
+			return []snag{{kind: poolNotReady, pool: p.Stuck.Pool, said: message.PoolRefusal{Text: p.Stuck.Error}}}
+		}
+		return []snag{{kind: orderStuck, pool: p.Stuck.Pool}}
+	case p.Pools != nil && suiting == nil:
+		return []snag{nearestPool(p.Pools)}
+	case allClosed, closed != nil && p.Said != nil && !suiting[0].Untested: // it has ruled out the open ones itself
+		return closed
+	case p.Said != nil:
+		return snagsSaid(p)
+	case p.Pools == nil && in.Autoscalers.Karpenter.Log.NoPools != "":
+		return []snag{{kind: poolNotReady, said: message.PoolRefusal{Text: in.Autoscalers.Karpenter.Log.NoPools}}}
+	}
+	return neverOrdered(in, w)
+}
+
+func closedPools(suiting []autoscale.PoolVerdict) []snag {
+	var found []snag
+	for _, v := range suiting {
+		if v.NotReady != nil {
+			found = append(found, snag{kind: poolNotReady, pool: v.Pool.Name, verdict: v})
+		}
+		if v.Limit != nil {
+			found = append(found, snag{kind: poolAtLimit, pool: v.Pool.Name, verdict: v})
+		}
+	}
+	return found
+}
+
+// nearestPool prefers a pool that the pod asks for, and then the fewest blockers.
+func nearestPool(verdicts []autoscale.PoolVerdict) snag {
+	mismatches := func(v autoscale.PoolVerdict) int {
+		return len(cluster.Where(v.Blockers, func(b blocker.Blocker) bool { return b.Mismatch() }))
+	}
+	nearest := slices.MinFunc(verdicts, func(a, b autoscale.PoolVerdict) int {
+		return cmp.Or(cmp.Compare(mismatches(a), mismatches(b)), cmp.Compare(len(a.Blockers), len(b.Blockers)))
+	})
+	return snag{kind: poolUnsuitable, pool: nearest.Pool.Name, verdict: nearest}
+}
+
+// snagsSaid takes Karpenter's word. It tests a pool's limits before the pod, so pools known not to suit are discounted.
+func snagsSaid(p *autoscale.Provisioning) []snag {
+	var limited, refused []snag
+	for _, said := range p.Said.Pools {
+		h := snag{kind: poolUnsuitable, pool: said.Pool, said: said}
+		if i := slices.IndexFunc(p.Pools, func(v autoscale.PoolVerdict) bool { return v.Pool.Name == said.Pool }); i >= 0 {
+			h.verdict = p.Pools[i]
+		}
+		switch known := h.verdict.Pool != nil; {
+		case known && !h.verdict.Suits():
+		case said.Cause != message.PoolAtLimit:
+			refused = append(refused, snag{kind: poolUnsuitable, pool: said.Pool, said: said})
+		case known && h.verdict.Limit == nil:
+			return nil // the limit has been raised since
+		default:
+			h.kind = poolAtLimit
+			limited = append(limited, h)
+		}
+	}
+	if limited != nil || refused == nil {
+		return limited
+	}
+	return []snag{slices.MaxFunc(refused, func(a, b snag) int { return cmp.Compare(a.said.Cause, b.said.Cause) })}
+}
+
+// neverOrdered blames Karpenter's silence, where a pool surely suits and there is no refusal that we could have missed.
+func neverOrdered(in *rule.Input, w *rule.Wait) []snag {
+	const ample = 2 * time.Minute // it batches pods for ten seconds
+	doubtful := slices.ContainsFunc(w.Blamed.Blockers, func(b blocker.Blocker) bool { return b.Kind.Topological() || b.Size == blocker.TooSmall })
+	if w.Judge == nil || doubtful || in.Age(w.Since) < ample || !in.Whole(snapshot.Events, snapshot.NodeClaims) || in.LastEvent(w.Pod, "Nominated") != nil {
+		return nil
+	}
+	for _, v := range w.Karpenter.Pools {
+		// Without a pool's own promise, a label is vouched for by a node that has it.
+		if v.Launches() && (v.Open == nil || w.Blamed.Asked()) {
+			return []snag{{kind: orderStuck, pool: v.Pool.Name, verdict: v}}
+		}
+	}
+	return nil
+}
+
+// eachSnag runs a rule on the snags of its kind.
+func eachSnag(kind snagKind, find func(*rule.Input, *rule.Wait, snag) []rule.Finding) func(*rule.Input) []rule.Finding {
+	return func(in *rule.Input) []rule.Finding {
+		var findings []rule.Finding
+		for _, w := range append(slices.Clip(in.Waits), loggedWait(in)...) {
+			for _, h := range cluster.Where(snags(in, w), func(h snag) bool { return h.kind == kind }) {
+				findings = append(findings, find(in, w, h)...)
+			}
+		}
+		return findings
+	}
+}
+
+// loggedWait stands for the pods behind a log or NodeClaims that came without them.
+func loggedWait(in *rule.Input) []*rule.Wait {
+	k := in.Autoscalers.Karpenter
+	if k == nil || len(in.Waits) > 0 || in.Whole(snapshot.Pods) {
+		return nil
+	}
+	pod := &snapshot.Pod{Meta: snapshot.Meta{Name: snapshot.Unnamed}, Shape: &snapshot.Shape{}, Unseen: snapshot.FieldSpec}
+	p := k.Decide(pod)
+	// A full pool, or a Spot launch that failed once, is no sign that any pod waits.
+	failing := p.Stuck != nil && (p.Stuck.Seen || !in.Whole(snapshot.Nodes))
+	if p.Said == nil && k.Log.NoPools == "" && !failing {
+		return nil
+	}
+	impact := rule.Impact{Workload: &cluster.Workload{Ref: pod.Ref()}, Severity: report.Warning}
+	return []*rule.Wait{{Impact: impact, Case: &rule.Case{Pod: pod, Blamed: &fit.Set{}}, Karpenter: p}}
+}
+
+// noLaunch starts a finding about a snag, with Karpenter's own word as evidence.
+func noLaunch(w *rule.Wait, h snag, fact, title, reason string, evidence ...string) rule.Finding {
+	f := w.Finding(fact, title, fmt.Sprintf("Karpenter adds no node for %s: %s", whom(w), reason), evidence...)
+	f.Likely, f.Nodes, f.Facts.NodePool = f.Likely || !h.modelled(), nil, h.pool
+	said := h.said.Text
+	if limited := w.Karpenter.Said.Limited(h.pool); limited != nil && h.kind == poolAtLimit {
+		said = limited.Text
+	} else if said == "" && w.Karpenter.Said != nil {
+		said = w.Karpenter.Said.Text
+	}
+	if said != "" {
+		f.Evidence = append(f.Evidence, "Karpenter says: "+term.Quoted(said))
+	}
+	if pools := w.Karpenter.Pools; len(pools) > 1 && !pools[0].Untested {
+		f.Table = &report.Table{Columns: []string{"NODEPOOL", "A NEW NODE"}}
+		pools = slices.SortedStableFunc(slices.Values(pools), func(a, b autoscale.PoolVerdict) int { return cmp.Compare(len(a.Blockers), len(b.Blockers)) })
+		for _, v := range pools[:min(len(pools), 8)] {
+			f.Table.Rows = append(f.Table.Rows, []string{v.Pool.Name, v.Describe()})
+		}
+	}
+	return f
+}
+
+// endedByNode names the wait's findings that a node made to suit the pod would end.
+func endedByNode(in *rule.Input, w *rule.Wait) []rule.Link {
+	ended := slices.Concat(rule.RoomRules, []string{rule.SelectorMatchesNone, rule.NotAdvertised, rule.PodTooLarge})
+	// Whether a new node would be rid of a taint, or near a volume, only the pool can tell.
+	if suiting := w.Karpenter.Suiting(); suiting != nil && !suiting[0].Untested {
+		ended = append(ended, rule.UntoleratedTaint, rule.VolumePinsPod)
+	}
+	if len(in.AllNodes()) == 0 && w.Judge != nil {
+		ended = append(ended, rule.NodesUnavailable)
+	}
+	return rule.Links(w.Workload.Ref, ended...)
+}
