@@ -11,6 +11,10 @@ type Refusal struct {
 	Name string
 	// Requested lists the quota entries that are exceeded, as entry=amount.
 	Requested []string
+	// Unreachable is a webhook that gave no answer.
+	Unreachable bool
+	// Terminating is a namespace on its way out, where no pod is wanted.
+	Terminating bool
 }
 
 // RefusalCause is who refused.
@@ -27,7 +31,7 @@ const (
 )
 
 var (
-	refusalLead = pattern(`^.*?(?:is forbidden|error creating) ?: (?:pods? "[^"]*" is forbidden ?:)?`)
+	refusalLead = pattern(`^ (?:\(combined from similar events\) :)? (?:error from server \(\w+\) :)? (?:error creating(?: pod)? :|error when creating "[^"]*" :|create pod \S+ in statefulset \S+ failed error :)? (?:pods? "[^"]*" is forbidden :)?`)
 	quotaName   = pattern(`(?:exceeded|failed) quota ?: ([a-z0-9.-]+)`)
 	requested   = pattern(`requested ?: (.*?), used`)
 	webhookName = pattern(`webhook "([^"]+)"`)
@@ -36,16 +40,17 @@ var (
 // ParseRefusal reads a FailedCreate event or a ReplicaFailure condition.
 func ParseRefusal(text string) Refusal {
 	r := Refusal{Text: strings.TrimSpace(refusalLead.ReplaceAllString(text, "")), Cause: OtherRefusal, Name: capture(quotaName, text)}
+	r.Terminating = fold(text).has("because it is being terminated")
 	switch f := fold(text); {
+	case webhookName.MatchString(text): // first, since a webhook may say anything
+		r.Cause, r.Name, r.Unreachable = Webhook, capture(webhookName, text), f.has("failed calling")
 	case f.has("exceeded quota"):
-		r.Cause, r.Requested = QuotaExceeded, strings.Split(capture(requested, text), ",")
+		r.Cause, r.Requested = QuotaExceeded, strings.FieldsFunc(capture(requested, text), func(r rune) bool { return r == ',' || r == ' ' })
 	case f.has("failed quota"):
 		r.Cause = QuotaDemands
 	case f.has("usage per Container", "usage per Pod", "limit to request ratio"):
 		r.Cause = OutOfRange
-	case f.has("webhook"):
-		r.Cause, r.Name = Webhook, capture(webhookName, text)
-	case f.has("violates PodSecurity", "pod security policy", "security context constraint"):
+	case f.has("violates PodSecurity", "pod security policy", "PodSecurityPolicy", "security context constraint"):
 		r.Cause = PodSecurity
 	}
 	return r

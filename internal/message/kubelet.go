@@ -22,7 +22,8 @@ func ParseAttach(text string) Attach {
 	f := fold(text)
 	return Attach{
 		Volume: capture(attachVolume, text), Holders: capture(attachHolders, text),
-		Elsewhere: f.has("multi-attach", "VolumeInUse", "is already being used by"),
+		Elsewhere: f.has("multi-attach", "volume is already used by", "already exclusively attached", "VolumeInUse", "is already being used by",
+			"volume is currently attached to", "already attached to node"),
 		AtLimit: f.has("AttachmentLimitExceeded", "attachment limit", "maximum number of data disks", "maximum_persistent_disks",
 			"max volume count", "no names available", "too many volumes"),
 	}
@@ -36,14 +37,50 @@ func ParseAssigned(text string) (namespace, pod, node string) {
 	return "", "", ""
 }
 
-// Rejected reports whether a pod's status reason, or an event's, is the kubelet refusing to admit it.
-func Rejected(reason string) bool {
+// Rejection is why a kubelet refused to admit a pod.
+type Rejection uint8
+
+// The rejections.
+const (
+	NotRejected Rejection = iota
+	// RejectedRoom and RejectedPlace repeat the scheduler's own checks.
+	RejectedRoom
+	RejectedPlace
+	RejectedPressure
+	RejectedDevice
+	RejectedAlignment
+	// RejectedFeature is anything else that the node cannot or may not do.
+	RejectedFeature
+)
+
+// ParseRejection reads a failed pod's reason and message, or an event's.
+func ParseRejection(reason, text string) Rejection {
 	switch reason {
-	case "NodeAffinity", "NodePorts", "UnexpectedAdmissionError", "TopologyAffinityError", "TaintToleration", "SMTAlignmentError":
-		return true
+	case "NodeAffinity", "NodeName", "NodePorts", "TaintToleration",
+		"MatchNodeSelector", "HostName", "PodFitsHostPorts", "PodToleratesNodeTaints": // the older names
+		return RejectedPlace
+	case "UnexpectedAdmissionError":
+		return RejectedDevice
+	case "TopologyAffinityError", "SMTAlignmentError":
+		return RejectedAlignment
+	case "SysctlForbidden", "AppArmor", "PodOSNotSupported", "PodOSSelectorNodeLabelDoesNotMatch", "SupplementalGroupsPolicyNotSupported":
+		return RejectedFeature
+	case "NodeShutdown": // the pod's successor goes elsewhere
+		return NotRejected
 	}
-	return strings.HasPrefix(reason, "OutOf")
+	switch f := fold(text); {
+	case strings.HasPrefix(reason, "OutOf"):
+		return RejectedRoom
+	case reason == "Evicted" && f.has("Pod was rejected", "Pod The node had condition"): // a running pod's eviction lacks the prefix
+		return RejectedPressure
+	case f.has("Pod was rejected:"):
+		return RejectedFeature
+	}
+	return NotRejected
 }
+
+// Rejected reports whether a reason alone shows the kubelet refusing to admit a pod.
+func Rejected(reason string) bool { return ParseRejection(reason, "") != NotRejected }
 
 // Stall is what a bound pod waits for.
 type Stall string
@@ -58,7 +95,7 @@ const (
 	StallOther   Stall = "the kubelet cannot start it"
 )
 
-var missingConfig = pattern(`(?:configmap|secret)s? "[^"]+" not found|couldn't find key`)
+var missingConfig = pattern(`(?:configmap|secret)s? "[^"]+" not found|couldn't find key|references non-existent (?:config|secret) key`)
 
 // ParseStall classifies a container's waiting reason, or a kubelet's event.
 func ParseStall(reason, text string) Stall {
@@ -70,7 +107,7 @@ func ParseStall(reason, text string) Stall {
 		return StallConfig
 	case f.has("FailedMount", "FailedAttachVolume", "FailedMapVolume"):
 		return StallVolume
-	case f.has("NetworkNotReady") || f.has("FailedCreatePodSandBox") && f.has("network"):
+	case f.has("NetworkNotReady") || f.has("FailedCreatePodSandBox") && f.has("network", "cni"):
 		return StallNetwork
 	case f.has("CrashLoopBackOff", "restarting failed container", "OOMKilled") || reason == "Error":
 		return StallCrash

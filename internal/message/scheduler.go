@@ -36,12 +36,14 @@ var (
 	available    = pattern(`0 / (\d+) nodes are (?:un)?available ?:?`)
 	afterFilters = pattern(`(?:no new claims to deallocate|still not schedulable|preemption ?:|\. not found\s*$)`)
 	aggregated   = pattern(`^ \(combined from similar events\) : `)
-	errored      = pattern(`^ (?:running (?:pre)?(?:bind|filter|reserve|score|permit) plugin|binding rejected|nodeinfo not found|post "http)`)
+	errored      = pattern(`^ (?:(?:error while )?running (?:"\w+" )?(?:pre)?(?:bind|filter|reserve|score|permit) plugin|binding rejected|nodeinfo not found|post "http)`)
 	entryStart   = pattern(`(?:^|,) (\d+) [a-z]`)
 	namedTaint   = pattern(`taint \{ ([^:}\s]+) : ([^}\s]*) \}`)
 	insufficient = pattern(`insufficient ([a-z0-9][a-z0-9./_-]*[a-z0-9])`)
 	namedClaim   = pattern(`persistentvolumeclaim "([^"]+)"`)
 )
+
+const driverMissing = "CSI driver is not installed"
 
 // The longer of two phrases that overlap comes first.
 var phrases = []struct {
@@ -51,12 +53,12 @@ var phrases = []struct {
 	{blocker.Cordon, []string{"were unschedulable"}},
 	{blocker.NodeName, []string{"match the requested hostname", "match the requested node name"}},
 	{blocker.Taint, []string{"had taint", "untolerated taint"}},
-	{blocker.VolumeElsewhere, []string{"volume node affinity conflict", "PersistentVolume's node affinity", "plugin(s) [VolumeBinding]"}},
-	{blocker.Selector, []string{"match node selector", "Pod's node affinity", "scheduler-enforced node affinity", "pod affinity terms conflict", "have the requested labels"}},
+	{blocker.VolumeElsewhere, []string{"volume node affinity conflict", "PersistentVolume's node affinity", "plugin(s) [VolumeBinding]", "VolumeBinding] simultaneously"}},
+	{blocker.Selector, []string{"match node selector", "Pod's node affinity", "scheduler-enforced node affinity", "pod affinity terms conflict", "satisfy plugin NodeAffinity", "have the requested labels"}},
 	{blocker.Port, []string{"free ports"}},
 	{blocker.DiskInUse, []string{"no available disk"}},
 	{blocker.ClaimInUse, []string{"ReadWriteOncePod"}},
-	{blocker.AttachLimit, []string{"exceed max volume count", "CSI driver is not installed"}},
+	{blocker.AttachLimit, []string{"exceed max volume count", driverMissing}},
 	{blocker.NoVolumeHere, []string{"find available persistent volumes", "enough free storage"}},
 	{blocker.VolumeZone, []string{"no available volume zone"}},
 	{blocker.ClaimUnbound, []string{"PersistentVolumeClaim", "non-existent pv", "binding volumes", "persistentvolume \"", "PersistentVolume had no name"}},
@@ -166,6 +168,9 @@ func reasonOf(text string, count int) Reason {
 	}
 	return r
 }
+
+// DriverMissing tells a node without the CSI driver from one whose volume slots are taken.
+func DriverMissing(reason string) bool { return fold(reason).has(driverMissing) }
 
 // Gives reports whether any reason is of a kind.
 func (s *Scheduling) Gives(kind blocker.Kind) bool {
