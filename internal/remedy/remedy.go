@@ -4,7 +4,9 @@ package remedy
 
 import (
 	"fmt"
+	"slices"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/nodefit/kubectl-nodefit/internal/blocker"
@@ -73,7 +75,7 @@ func (p Problem) SoftenSpread(key string) rule.Fix {
 
 // AddNodes adds as many nodes like the nearest as the pods need, if a new one would take any.
 func (p Problem) AddNodes() []rule.Fix {
-	if len(p.Set.Nodes) == 0 || p.Pod.Pin != "" || p.Set.Nodes[0].Virtual() || p.Set.Nodes[0].TaintOf(blocker.ControlPlane) != nil {
+	if len(p.Set.Nodes) == 0 || p.Pod.Pin != "" || p.Set.Nodes[0].Virtual() || p.Set.Nodes[0].TaintOf(blocker.ControlPlane) != nil || p.Tied() || p.sharesDomain() {
 		return nil
 	}
 	like := p.Set.Nodes[0]
@@ -86,6 +88,37 @@ func (p Problem) AddNodes() []rule.Fix {
 	}
 	count := (p.Count + each - 1) / each
 	return []rule.Fix{{Summary: "Add " + term.Count(count, "node"), Changes: []change.Change{change.AddNodes{Like: like, Count: count}}}}
+}
+
+// Tied reports whether a selector, a local volume or a pod to join holds the pod to its nodes, so that no new one would do.
+func (p Problem) Tied() bool {
+	if len(p.Set.Nodes) == 0 {
+		return false
+	}
+	judge, like := fit.New(p.Cluster, p.Pod), p.Set.Nodes[0]
+	mismatches := func(node *cluster.Node) int {
+		return len(cluster.Where(judge.Node(node).Blockers, func(b blocker.Blocker) bool {
+			return b.Kind == blocker.Selector || b.Kind == blocker.Affinity || b.Kind == blocker.VolumeElsewhere && p.LocalVolume(b.Name)
+		}))
+	}
+	return mismatches(like.Twin("new-node")) > mismatches(like)
+}
+
+// LocalVolume reports whether a claim's volume lies on one node, and not in a zone.
+func (p Problem) LocalVolume(name string) bool {
+	claim := p.Cluster.Claim(p.Pod.Namespace, name)
+	if claim == nil {
+		return false
+	}
+	volume := p.Cluster.Volume(claim.Volume)
+	return volume != nil && volume.Nodes != nil && slices.ContainsFunc(volume.Nodes.NodeSelectorTerms, func(t corev1.NodeSelectorTerm) bool {
+		return slices.ContainsFunc(t.MatchExpressions, func(r corev1.NodeSelectorRequirement) bool { return r.Key == corev1.LabelHostname })
+	})
+}
+
+// sharesDomain reports an anti-affinity that would rule out a new node along with its zone.
+func (p Problem) sharesDomain() bool {
+	return slices.ContainsFunc(p.Set.Of(blocker.AntiAffinity, blocker.OthersAntiAffinity), func(b blocker.Blocker) bool { return b.Name != corev1.LabelHostname })
 }
 
 // OneAtATime lets an old pod leave before its successor is placed.
@@ -101,10 +134,16 @@ func (p Problem) OwnPredecessor(holder *snapshot.Pod) bool {
 	return holder != nil && p.Workload.Ref.Kind == "Deployment" && p.Cluster.WorkloadOf(holder) == p.Workload && cluster.Revision(holder) != cluster.Revision(p.Pod)
 }
 
+// Surging reports whether all the replicas wanted have a node, so that only a rollout's extra pods wait.
+func (p Problem) Surging() bool {
+	placed := cluster.Where(p.Workload.Live(), func(p *snapshot.Pod) bool { return p.NodeName != "" })
+	return p.Workload.Object == nil || len(placed) >= p.Workload.Desired()
+}
+
 // forRival serves where one pod excludes another from its node or zone.
 func (p Problem) forRival(b *blocker.Blocker) []rule.Fix {
 	var fixes []rule.Fix
-	if p.OwnPredecessor(b.Holder) {
+	if p.OwnPredecessor(b.Holder) && p.Surging() {
 		fixes = append(fixes, p.OneAtATime())
 	}
 	if b.Kind == blocker.AntiAffinity {

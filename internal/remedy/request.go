@@ -39,7 +39,11 @@ func (p Problem) lowerRequest(b *blocker.Blocker) []rule.Fix {
 	if only := edits[0].(change.Request); len(edits) == 1 && only.Container != "" {
 		summary = fmt.Sprintf("Lower the %s request of container %s to %s", b.Name, only.Container, snapshot.Readable(b.Name, only.Amount))
 	}
-	return []rule.Fix{p.Edit(summary, cmp.Or(risks[b.Name], "It must be able to run on less"), edits...)}
+	risk := cmp.Or(risks[b.Name], "It must be able to run on less")
+	if target*2 < b.Needed && !MissingMilli(b) {
+		risk = "That is less than half of what it asks for, so measure its use first. " + risk
+	}
+	return []rule.Fix{p.Edit(summary, risk, edits...)}
 }
 
 // MissingMilli reports whether a CPU request looks like millicores written without the m.

@@ -2,6 +2,7 @@ package remedy
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -44,10 +45,8 @@ func (p Problem) forSelector(b *blocker.Blocker) []rule.Fix {
 
 // nodesToLabel picks enough nodes for the pods, unless the label is one that a component sets.
 func (p Problem) nodesToLabel(b *blocker.Blocker) []*cluster.Node {
-	for _, domain := range []string{"kubernetes.io/", "k8s.io/", "amazonaws.com/", "google.com/", "azure.com/", "karpenter.", "nvidia.com/", "eksctl.io/"} {
-		if strings.Contains(b.Name, domain) {
-			return nil
-		}
+	if ManagedLabel(b.Name) {
+		return nil
 	}
 	if b.Wanted.Operator != corev1.NodeSelectorOpExists && (b.Wanted.Operator != corev1.NodeSelectorOpIn || len(b.Wanted.Values) == 0) {
 		return nil
@@ -60,4 +59,10 @@ func (p Problem) nodesToLabel(b *blocker.Blocker) []*cluster.Node {
 		}
 	}
 	return nodes
+}
+
+// ManagedLabel reports whether a component sets the label, to say what a node is.
+func ManagedLabel(key string) bool {
+	domains := []string{"kubernetes.io/", "k8s.io/", "amazonaws.com/", "google.com/", "azure.com/", "karpenter.", "nvidia.com/", "eksctl.io/"}
+	return slices.ContainsFunc(domains, func(domain string) bool { return strings.Contains(key, domain) })
 }

@@ -1,11 +1,14 @@
 package remedy
 
 import (
+	"slices"
+
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/nodefit/kubectl-nodefit/internal/blocker"
 	"github.com/nodefit/kubectl-nodefit/internal/change"
 	"github.com/nodefit/kubectl-nodefit/internal/cluster"
+	"github.com/nodefit/kubectl-nodefit/internal/fit"
 	"github.com/nodefit/kubectl-nodefit/internal/rule"
 )
 
@@ -16,9 +19,19 @@ func (p Problem) MayTolerate(taint *corev1.Taint) bool {
 	case blocker.Dedicated:
 		return true
 	case blocker.Policy:
-		return taint.Key != "CriticalAddonsOnly" && taint.Value != "arm64"
+		return taint.Key != "CriticalAddonsOnly" && (taint.Value != "arm64" || p.selects("arm64"))
 	case blocker.Accelerator:
 		return p.Pod.Shape.Requests.Accelerators() > 0 || len(p.Pod.DeviceClaims) > 0
+	}
+	return false
+}
+
+// selects reports whether the pod asks for an architecture, and so has an image for it.
+func (p Problem) selects(arch string) bool {
+	for _, r := range fit.SelectorRequirements(p.Pod.Shape) {
+		if r.Key == corev1.LabelArchStable && r.Operator == corev1.NodeSelectorOpIn && slices.Contains(r.Values, arch) {
+			return true
+		}
 	}
 	return false
 }
@@ -31,7 +44,9 @@ func (p Problem) forTaint(taint *corev1.Taint) []rule.Fix {
 	tolerate.Tempting = true
 	switch blocker.ClassOf(taint) {
 	case blocker.Policy:
-		tolerate.GivesUp = "The pods may then be stopped at short notice"
+		if taint.Key != corev1.LabelArchStable && taint.Value != "arm64" {
+			tolerate.GivesUp = "The pods may then be stopped at short notice"
+		}
 		return []rule.Fix{tolerate}
 	case blocker.Accelerator:
 		return []rule.Fix{tolerate}

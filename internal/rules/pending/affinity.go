@@ -4,8 +4,11 @@ import (
 	"fmt"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/nodefit/kubectl-nodefit/internal/blocker"
 	"github.com/nodefit/kubectl-nodefit/internal/cluster"
+	"github.com/nodefit/kubectl-nodefit/internal/fit"
 	"github.com/nodefit/kubectl-nodefit/internal/remedy"
 	"github.com/nodefit/kubectl-nodefit/internal/rule"
 	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
@@ -38,11 +41,10 @@ var affinityUnmatched = rule.Rule{
 
 // deadlocked reports whether only surge pods wait, behind their own predecessors.
 func deadlocked(in *rule.Input, w *rule.Wait, b *blocker.Blocker) bool {
-	placed := cluster.Where(w.Workload.Live(), func(p *snapshot.Pod) bool { return p.NodeName != "" })
 	behindOwn := func(n *cluster.Node) bool {
 		return slices.ContainsFunc(w.Judge.Node(n).Blockers, func(b blocker.Blocker) bool { return remedy.Of(in, w).OwnPredecessor(b.Holder) })
 	}
-	return b.Holder != nil && (w.Workload.Object == nil || len(placed) >= w.Workload.Desired()) && slices.ContainsFunc(w.Blamed.Nodes, behindOwn)
+	return b.Holder != nil && remedy.Of(in, w).Surging() && slices.ContainsFunc(w.Blamed.Nodes, behindOwn)
 }
 
 func findDeadlock(in *rule.Input, w *rule.Wait, b *blocker.Blocker) []rule.Finding {
@@ -55,7 +57,7 @@ func findDeadlock(in *rule.Input, w *rule.Wait, b *blocker.Blocker) []rule.Findi
 		allowance = fmt.Sprintf("With %s the rollout may add %d and take away %d", term.Count(o.Replicas, "replica"), surge, unavailable)
 	}
 	f := w.Blocked("", "A rollout waits for its own old pods", fmt.Sprintf("The rollout of %s is stuck: anti-affinity leaves the new pod no place, and no old pod may leave", w.Workload.Name()),
-		fmt.Sprintf("The old pods rule out %s, one for each %s", nearestNodes(in, w.Blamed.Nodes), b.Name), allowance)
+		fmt.Sprintf("The old pods rule out %s: each keeps its %s to itself", nearestNodes(in, w.Blamed.Nodes), domainWord(b.Name)), allowance)
 	f.Facts.Key = b.Name
 	problem := remedy.Of(in, w)
 	return f.With(append([]rule.Fix{problem.OneAtATime()}, problem.AddNodes()...)...)
@@ -71,10 +73,10 @@ func findAntiAffinity(in *rule.Input, w *rule.Wait, b *blocker.Blocker) []rule.F
 		return w.Blocked("", title, fmt.Sprintf("Required anti-affinity keeps %s off the eligible nodes", w.Who())).With(advice)
 	}
 	holder := in.WorkloadOf(b.Holder)
-	summary := fmt.Sprintf("%s must avoid %s, which is in every eligible %s", w.Who(), holder.Name(), b.Name)
+	summary := fmt.Sprintf("%s must avoid %s, which is in every eligible %s", w.Who(), holder.Name(), domainWord(b.Name))
 	switch {
 	case holder == w.Workload:
-		summary = fmt.Sprintf("%s %s a %s of %s own, and none is left", w.Who(), w.Verb("needs", "each need"), b.Name, w.Verb("its", "their"))
+		summary = fmt.Sprintf("%s %s a %s of %s own, and none is left", w.Who(), w.Verb("needs", "each need"), domainWord(b.Name), w.Verb("its", "their"))
 	case b.Kind == blocker.OthersAntiAffinity:
 		summary = fmt.Sprintf("The anti-affinity of %s keeps %s off every eligible node", holder.Name(), w.Who())
 		advice = rule.Advice("Narrow the anti-affinity of "+holder.Name(), "Its labelSelector matches this pod too")
@@ -82,26 +84,53 @@ func findAntiAffinity(in *rule.Input, w *rule.Wait, b *blocker.Blocker) []rule.F
 	f := w.Blocked(b.Name, title, summary, fmt.Sprintf("It rules out %s", nearestNodes(in, w.Blamed.Nodes)), fmt.Sprintf("%s is on %s", b.Holder.Key(), b.Holder.NodeName))
 	f.Facts.Key = b.Name
 	if f.Fixes = remedy.Of(in, w).For(b); b.Kind == blocker.OthersAntiAffinity {
-		return f.With(advice)
+		f.Fixes = append(f.Fixes, advice)
+	}
+	if b.Name != corev1.LabelHostname {
+		return f.With(rule.Advice("Add nodes in another "+domainWord(b.Name), "More nodes in the same ones would be ruled out too"))
 	}
 	return f.With()
 }
 
+// domainWord is what people call a domain of a topology key.
+func domainWord(key string) string {
+	switch key {
+	case corev1.LabelHostname:
+		return "node"
+	case corev1.LabelTopologyZone, corev1.LabelFailureDomainBetaZone:
+		return "zone"
+	}
+	return key
+}
+
 func findAffinity(in *rule.Input, w *rule.Wait, b *blocker.Blocker) []rule.Finding {
 	var evidence []string
+	var causes []rule.Link
+	advice := rule.Advice("Start the other pod first, or mend the term", "Check its labelSelector, its namespaces and its topologyKey")
 	for _, t := range cluster.Where(in.Terms(w.Pod), func(t *cluster.Term) bool { return t.Required() && !t.Anti && t.TopologyKey == b.Name }) {
-		anywhere := slices.Collect(in.Matching(t.Selector))
-		switch covered := cluster.Where(anywhere, func(p *snapshot.Pod) bool { return in.TermMatches(t, w.Pod, p) }); {
-		case anywhere == nil:
-			evidence = append(evidence, fmt.Sprintf("No placed pod matches %q", t.Selector))
-		case covered == nil:
+		anywhere := cluster.Where(slices.Collect(in.Matching(t.Selector)), func(p *snapshot.Pod) bool { return in.Node(p.NodeName) != nil })
+		covered := cluster.Where(anywhere, func(p *snapshot.Pod) bool { return in.TermMatches(t, w.Pod, p) })
+		waiting := slices.IndexFunc(in.Waits, func(other *rule.Wait) bool {
+			return other.Workload != w.Workload && in.TermMatches(t, w.Pod, other.Pod)
+		})
+		switch {
+		case covered != nil:
+			node := in.Node(covered[0].NodeName)
+			blockers := &fit.Set{Blockers: w.Judge.Node(node).Blockers}
+			evidence = append(evidence, fmt.Sprintf("%s matches %q on %s: %s", covered[0].Key(), t.Selector, node.Name, blocker.Labels(blockers.Blockers)))
+			if blockers.Of(blocker.Affinity) == nil {
+				advice = rule.Advice("Make room for the pod beside "+covered[0].Key(), "Lift what keeps it off "+node.Name+", or move that pod to a node that suits both")
+			}
+		case waiting >= 0:
+			evidence = append(evidence, fmt.Sprintf("%s matches %q, but has no node itself", in.Waits[waiting].Pod.Key(), t.Selector))
+			causes = append(causes, whyDown(in.Waits[waiting].Workload)...)
+		case anywhere != nil:
 			evidence = append(evidence, fmt.Sprintf("%s matches %q, but the term does not cover its namespace", anywhere[0].Key(), t.Selector))
 		default:
-			node := in.Node(covered[0].NodeName)
-			evidence = append(evidence, fmt.Sprintf("%s matches %q on %s: %s", covered[0].Key(), t.Selector, node.Name, blocker.Labels(w.Judge.Node(node).Blockers)))
+			evidence = append(evidence, fmt.Sprintf("No placed pod matches %q", t.Selector))
 		}
 	}
 	f := w.Blocked(b.Name, "Pod affinity finds no pod to join", fmt.Sprintf("%s must run beside a pod that is on no eligible node", w.Who()), evidence...)
-	f.Facts.Key = b.Name
-	return f.With(append(remedy.Of(in, w).For(b), rule.Advice("Start the other pod first, or mend the term", "Check its labelSelector, its namespaces and its topologyKey"))...)
+	f.Facts.Key, f.Causes = b.Name, causes
+	return f.With(append([]rule.Fix{advice}, remedy.Of(in, w).For(b)...)...)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/nodefit/kubectl-nodefit/internal/rule"
 	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
 	"github.com/nodefit/kubectl-nodefit/internal/term"
+	"github.com/nodefit/kubectl-nodefit/pkg/report"
 )
 
 var volumeAttachLimit = rule.Rule{
@@ -34,10 +35,15 @@ var volumeAttachedElsewhere = rule.Rule{
 }
 
 func findAttachLimit(in *rule.Input, w *rule.Wait, b *blocker.Blocker) []rule.Finding {
+	if message.DriverMissing(b.Detail) {
+		return w.Blocked("", "The nodes lack a volume's CSI driver", fmt.Sprintf("%s %s no node that runs the CSI driver of a volume", w.Who(), w.Verb("finds", "find"))).
+			With(rule.Look("Get the CSI driver running on the nodes", "", "get", "csinodes"))
+	}
 	evidence := ""
 	if w.Judge != nil {
 		node := w.Blamed.Nodes[0]
-		evidence = fmt.Sprintf("%s allows %d volumes of %s: the pod %s", node.Name, snapshot.Find(in.CSINodes, "", node.Name).Limits[b.Name], b.Name, b)
+		limit := snapshot.Find(in.CSINodes, "", node.Name).Limits[b.Name]
+		evidence = fmt.Sprintf("%s allows %s of %s and has %d; the pod needs %d more", node.Name, term.Count(limit, "volume"), b.Name, int64(limit)-b.Free, b.Needed)
 	}
 	f := w.Blocked("", "The nodes can attach no more volumes", fmt.Sprintf("%s %s no node that can attach another volume", w.Who(), w.Verb("finds", "find")), evidence)
 	return f.With(append(remedy.Of(in, w).For(b), rule.Advice("Use more, or larger, nodes", "The limit comes with the instance type"))...)
@@ -55,6 +61,8 @@ func sharingFix(in *rule.Input, w *cluster.Workload, holder *snapshot.Pod) rule.
 		return rule.Advice("Release the volume", "Stop whatever still uses it. If its node is gone for good, delete the Node object and the volume detaches")
 	case in.Node(holder.NodeName) != nil && !in.Node(holder.NodeName).Ready():
 		return rule.Advice("Release the volume from the dead node", "Make sure that "+holder.NodeName+" is powered off, then delete it or mark it out of service")
+	case holder.Deleting:
+		return describe("See why the old pod has not left; the volume detaches once it has", holder)
 	case in.WorkloadOf(holder) == w:
 		return rule.Advice("Run one pod at a time, or give each its own volume", "Use one replica with strategy Recreate, a StatefulSet, or a ReadWriteMany volume")
 	}
@@ -67,6 +75,9 @@ func findVolumeInUse(in *rule.Input, w *rule.Wait, b *blocker.Blocker) []rule.Fi
 		evidence = term.Sentence(b.String()) + " on " + b.Holder.NodeName
 	}
 	f := w.Blocked("", "A volume is in use elsewhere", fmt.Sprintf("%s %s a volume that only one pod may use", w.Who(), w.Verb("needs", "need")), evidence)
+	if b.Kind == blocker.ClaimInUse {
+		f.Facts.Claim = b.Name
+	}
 	return f.With(sharingFix(in, w.Workload, b.Holder))
 }
 
@@ -88,6 +99,9 @@ func findMultiAttach(in *rule.Input, s *rule.Stall) []rule.Finding {
 			f.Evidence = append(f.Evidence, fmt.Sprintf("Volume %s is still attached to %s, where no pod uses it", attachment.Volume, attachment.Node))
 		}
 	}
-	f.Evidence, f.Likely = append(f.Evidence, term.Quoted(s.Text)), holder == nil
+	f.Evidence, f.Likely = append(f.Evidence, "The event says: "+term.Quoted(s.Text)), holder == nil
+	if holder != nil && in.Exiting(holder) && (in.Node(holder.NodeName) == nil || in.Node(holder.NodeName).Ready()) {
+		f.Severity, f.Evidence = report.Info, append(f.Evidence, "That pod is shutting down, and the volume will follow")
+	}
 	return f.With(sharingFix(in, s.Workload, holder))
 }

@@ -3,6 +3,7 @@ package pending
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/nodefit/kubectl-nodefit/internal/admit"
@@ -68,12 +69,15 @@ func findRefused(in *rule.Input, w *cluster.Workload, controller *snapshot.Workl
 	default:
 		return nil
 	}
+	refusal := message.ParseRefusal(said)
+	if refusal.Terminating {
+		return nil
+	}
 	missing = max(missing, 1)
 	impact := in.ImpactOf(w, nil, since)
-	if w.Batch() && controller.Existing > 0 {
+	if w.Batch() && controller.Existing > 0 && refusal.Cause == message.QuotaExceeded {
 		impact.Lower(report.Info, "The Job's other pods run, and the rest follow as they finish")
 	}
-	refusal := message.ParseRefusal(said)
 	f := refusalFinding(impact, refusal, fmt.Sprintf("%s of %s %s never created", term.Count(missing, "pod"), w.Name(), term.Agree(missing, "was", "were")))
 	f.Missing = missing
 	if refusal.Cause == message.QuotaExceeded {
@@ -89,7 +93,7 @@ func refusedInEventsAlone(in *rule.Input) []rule.Finding {
 		if event.Reason != "FailedCreate" || kind != nil && in.WholeIn(kind.Input, event.Object.Namespace) {
 			continue
 		}
-		if last, since := lastRefusal(in, event.Object, time.Time{}); last == event {
+		if last, since := lastRefusal(in, event.Object, time.Time{}); last == event && !message.ParseRefusal(event.Message).Terminating {
 			w := &cluster.Workload{Ref: cluster.GuessOwner(event.Object)}
 			f := refusalFinding(in.ImpactOf(w, nil, since), message.ParseRefusal(event.Message), "Pods of "+w.Name()+" are never created")
 			f.Likely, f.Missing = true, 1
@@ -103,17 +107,21 @@ func refusalFinding(impact rule.Impact, r message.Refusal, what string) rule.Fin
 	by, fix := "admission", rule.Advice("Mend what the message names", "The controller retries by itself")
 	switch r.Cause {
 	case message.QuotaExceeded:
-		by, fix = "quota "+r.Name, rule.Advice("Free some of the quota, or have it raised", "Scale down or shrink other workloads of the namespace")
+		by, fix = "quota "+r.Name, rule.Advice("Free some of the quota", "Scale down or shrink other workloads of the namespace, or ask for more")
 	case message.QuotaDemands:
 		by, fix = "quota "+r.Name, rule.Advice("Set requests and limits on every container", "Init containers need them too. A LimitRange with defaults would set them for the whole namespace")
 	case message.OutOfRange:
 		by, fix = "a LimitRange", rule.Advice("Bring the requests and limits within the range", "The message gives the bound")
 	case message.Webhook:
-		by, fix = "webhook "+r.Name, rule.Advice("Satisfy the webhook, or mend it", "If it cannot be called, its own pods or Service are down")
+		by, fix = "webhook "+r.Name, rule.Advice("Change the pod template as the webhook demands", "Or ask the policy's owner for an exception")
+		if r.Unreachable {
+			by += ", which cannot be called,"
+			fix = rule.Advice("Get the webhook answering again", "Check its pods and Service, its certificate, and that the API server reaches its port")
+		}
 	case message.PodSecurity:
 		by, fix = "pod security", rule.Advice("Meet the namespace's pod security level", "The message lists the securityContext fields to set")
 	}
-	f := impact.Finding("", term.Sentence(by)+" refuses new pods", what+", refused by "+by)
+	f := impact.Finding("", term.Sentence(by)+" refuses new pods", what+", refused by "+strings.TrimSuffix(by, ","))
 	f.Evidence = slices.Insert(f.Evidence, 0, "The API server says: "+term.Quoted(r.Text))
 	f.Facts.Cause, f.Fixes = string(r.Cause), []rule.Fix{fix}
 	return f

@@ -16,7 +16,7 @@ import (
 )
 
 var daemonSetNodeFull = rule.Rule{
-	ID:      "daemonset-node-full",
+	ID:      nodeFull,
 	Purpose: "A DaemonSet pod lacks room on its own node",
 	Doc:     "A DaemonSet's pod is made for one node, so more nodes cannot help and no autoscaler acts. A priority lets it preempt its way in.",
 	Uses:    modelled(snapshot.DaemonSets),
@@ -62,9 +62,28 @@ func findFullNodes(in *rule.Input, waits []*rule.Wait) []rule.Finding {
 
 	problem := remedy.Of(in, &w)
 	problem.Set = &fit.Set{Blockers: w.Blamed.Blockers, Nodes: nodes}
-	preempt := problem.Edit("Let the DaemonSet preempt other pods", "The pods that it evicts must find room elsewhere", change.Prioritize{Class: "system-node-critical", Value: 2000001000})
-	preempt.Shared, preempt.Tempting = true, true
-	return f.With(slices.Concat([]rule.Fix{preempt}, problem.For(&b), []rule.Fix{
-		rule.Advice("Move other pods off "+term.Agree(len(w.Pods), "the node", "those nodes"), "Add a node first if the others have no room for them"),
-	})...)
+	if hardest(&w, blocker.TooSmall) != nil { // no pod that could leave would make room
+		return f.With(append(problem.For(&b), rule.Advice("Keep the DaemonSet off nodes that are too small, or use larger ones", "Give it a node affinity, or run a lighter copy there"))...)
+	}
+	if gainsVictims(nodes, w.Pod.Shape) {
+		preempt := problem.Edit("Let the DaemonSet preempt other pods", "The pods that it evicts must find room elsewhere", change.Prioritize{Class: "system-node-critical", Value: nodeCritical})
+		preempt.Shared, preempt.Tempting = true, true
+		f.Fixes = append(f.Fixes, preempt)
+	}
+	return f.With(append(problem.For(&b),
+		rule.Advice("Move other pods off "+term.Agree(len(w.Pods), "the node", "those nodes"), "Add a node first if the others have no room for them"))...)
+}
+
+const nodeCritical = 2000001000
+
+// gainsVictims reports whether the highest priority would let the pod evict others than it can now.
+func gainsVictims(nodes []*cluster.Node, own *snapshot.Shape) bool {
+	if nodes == nil { // only a message tells of them
+		return own.Priority < nodeCritical
+	}
+	return slices.ContainsFunc(nodes, func(n *cluster.Node) bool {
+		return slices.ContainsFunc(n.Movable(), func(p *snapshot.Pod) bool {
+			return p.Shape.Priority < nodeCritical && (own.NeverPreempts || p.Shape.Priority >= own.Priority)
+		})
+	})
 }

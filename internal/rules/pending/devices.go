@@ -14,6 +14,7 @@ import (
 	"github.com/nodefit/kubectl-nodefit/internal/rule"
 	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
 	"github.com/nodefit/kubectl-nodefit/internal/term"
+	"github.com/nodefit/kubectl-nodefit/pkg/report"
 )
 
 var resourceNotAdvertised = rule.Rule{
@@ -41,6 +42,8 @@ var deviceClaimUnsatisfied = rule.Rule{
 	Run:  rule.EachWait(findDeviceClaim),
 }
 
+const driverInstallTime = 2 * rule.NodeStartTime
+
 var gpuInstance = regexp.MustCompile(`^([pg]\d[a-z0-9-]*\.|(a[234]|g[24])-|Standard_N)`)
 
 func hasGPUHardware(node *cluster.Node) bool {
@@ -55,12 +58,17 @@ func findNotAdvertised(in *rule.Input, w *rule.Wait, b *blocker.Blocker) []rule.
 	offering := cluster.Where(in.AllNodes(), func(n *cluster.Node) bool { return n.Allocatable.Get(b.Name) > 0 })
 	evidence := []string{fmt.Sprintf("0 of %s list %s as allocatable", term.Count(len(in.AllNodes()), "node"), b.Name)}
 	fix := rule.Advice("Add nodes that have "+b.Name, "They also need the device plugin that advertises it")
-	idle := cluster.Where(in.AllNodes(), func(n *cluster.Node) bool { return hasGPUHardware(n) && n.Allocatable.Accelerators() == 0 })
-	switch {
-	case offering != nil:
+	lacksPlugin := func(n *cluster.Node) bool {
+		return snapshot.Accelerator(b.Name) && hasGPUHardware(n) && n.Allocatable.Accelerators() == 0
+	}
+	idle := cluster.Where(w.Blamed.Nodes, lacksPlugin)
+	if offering != nil {
 		evidence = []string{fmt.Sprintf("Only %s %s it, which the pod's selector or volume rules out", rule.NodeList(offering), term.Agree(len(offering), "offers", "offer"))}
-	case snapshot.Accelerator(b.Name) && idle != nil:
-		evidence = append(evidence, fmt.Sprintf("%s %s GPU hardware, so the device plugin is at fault: %s", rule.NodeList(idle), term.Agree(len(idle), "has", "have"), pluginState(idle[0])))
+	} else if idle == nil {
+		idle = cluster.Where(in.AllNodes(), lacksPlugin)
+	}
+	if idle != nil {
+		evidence = append(evidence, fmt.Sprintf("%s %s GPU hardware, but no device plugin reports it: %s", rule.NodeList(idle), term.Agree(len(idle), "has", "have"), pluginState(idle[0])))
 		fix = rule.Advice("Get the device plugin running on the GPU nodes", "It must select those nodes and tolerate their taints, and their image needs the driver")
 	}
 	for _, node := range in.AllNodes() {
@@ -73,6 +81,10 @@ func findNotAdvertised(in *rule.Input, w *rule.Wait, b *blocker.Blocker) []rule.
 	}
 	f := w.Blocked(b.Name, "No eligible node offers "+b.Name, fmt.Sprintf("%s %s for %s, which no eligible node offers", w.Who(), w.Verb("asks", "ask"), b.Name), evidence...)
 	f.Facts.Resource = b.Name
+	// Only if all are new: an autoscaler keeps adding nodes whose plugin never starts.
+	if idle != nil && !slices.ContainsFunc(idle, func(n *cluster.Node) bool { return in.Age(n.Created) >= driverInstallTime }) {
+		f.Severity, f.Evidence = report.Info, append(f.Evidence, "Node "+idle[0].Name+" has just joined, and its driver may still be installing")
+	}
 	return f.With(fix)
 }
 
@@ -122,7 +134,7 @@ func findStranded(in *rule.Input, w *rule.Wait) []rule.Finding {
 	}
 	f := w.Blocked("", "Ordinary pods strand a free GPU", fmt.Sprintf("%s %s for a GPU that is free, on a node whose %s went to pods that need none", w.Who(), w.Verb("waits", "wait"), short.Name),
 		fmt.Sprintf("%s has %d of %d devices free, but the pod %s", node.Name, node.Allocatable.Accelerators()-node.Requested.Accelerators(), node.Allocatable.Accelerators(), short.String()),
-		"Without a device, on it: "+rule.PodList(squatters(node)))
+		"Pods there that use no device: "+rule.PodList(squatters(node)))
 	f.Nodes, f.Facts.Resource = nodes, short.Name
 
 	names := w.Pod.Shape.Requests.Names()
@@ -132,7 +144,13 @@ func findStranded(in *rule.Input, w *rule.Wait) []rule.Finding {
 		reserve.Changes = remedy.Of(in, w).Edit("", "", change.Tolerate{Taint: taint}).Changes
 	}
 	reserve.Changes = append(reserve.Changes, change.Taint{Nodes: cluster.Names(nodes), Taint: taint}, change.Delete{Pods: pods})
-	return f.With(reserve, rule.Advice("Make room for the other pods elsewhere, then reserve the GPU nodes",
+	// Deleting would destroy a bare pod or a Job's work, and one that tolerates the taint would come back.
+	if !slices.ContainsFunc(pods, func(p *snapshot.Pod) bool {
+		return in.WorkloadOf(p).Bare() || in.WorkloadOf(p).Batch() || blocker.Tolerated(p.Shape.Tolerations, &taint)
+	}) {
+		f.Fixes = append(f.Fixes, reserve)
+	}
+	return f.With(rule.Advice("Make room for the other pods elsewhere, then reserve the GPU nodes",
 		"Add ordinary nodes, give the GPU node group the taint "+taint.ToString()+", and tolerate it in GPU workloads"))
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -32,7 +33,7 @@ var kubeletRejectedPod = rule.Rule{
 }
 
 var podStuckAfterBinding = rule.Rule{
-	ID:      "pod-stuck-after-binding",
+	ID:      stuckAfterBinding,
 	Purpose: "The pod has a node and has not started, and no other rule says why",
 	Doc: "Scheduling is not the problem. The finding quotes the kubelet: an image, a mount, a missing ConfigMap or a failing init container. " +
 		"A pod of which the kubelet reports nothing wrong counts as still starting for five times --min-age.",
@@ -56,7 +57,7 @@ func eachStall(kind rule.StallKind, find func(*rule.Input, *rule.Stall) []rule.F
 
 func findRejected(in *rule.Input, w *cluster.Workload) []rule.Finding {
 	rejected := cluster.Where(w.Pods, func(p *snapshot.Pod) bool {
-		return p.Phase == corev1.PodFailed && !p.Deleting && p.Trouble != nil && message.Rejected(p.Trouble.Reason)
+		return p.Phase == corev1.PodFailed && !p.Deleting && p.Trouble != nil && message.ParseRejection(p.Trouble.Reason, p.Trouble.Message) != message.NotRejected
 	})
 	if rejected == nil {
 		return nil
@@ -72,10 +73,28 @@ func findRejected(in *rule.Input, w *cluster.Workload) []rule.Finding {
 	f := impact.Finding("", "The kubelet rejects pods with "+last.Trouble.Reason, fmt.Sprintf("The kubelet rejected %s with %s", impact.Who(), last.Trouble.Reason))
 	f.Evidence = append(f.Evidence, "On "+last.NodeName+": "+term.Quoted(cmp.Or(last.Trouble.Message, last.Trouble.Reason)))
 	f.Likely = last.Unseen.Has(snapshot.FieldSpec)
-	if template := w.Template(); template != nil && template.NodeName != "" {
-		f.Evidence = append(f.Evidence, "The template sets nodeName, which bypasses the scheduler")
+	rejection, template := message.ParseRejection(last.Trouble.Reason, last.Trouble.Message), w.Template()
+	schedulerChecks := rejection == message.RejectedRoom || rejection == message.RejectedPlace || rejection == message.RejectedPressure
+	if schedulerChecks && (template == nil && !last.Daemon() || template != nil && template.NodeName != "") {
+		lead := "If the pod sets nodeName, let the scheduler place it"
+		if template != nil {
+			lead, f.Evidence = "Let the scheduler place the pod", append(f.Evidence, "The template sets nodeName, which bypasses the scheduler")
+		}
+		f.Fixes = append(f.Fixes, rule.Advice(lead, "Select the node by its kubernetes.io/hostname label in place of nodeName, so that a pod waits and does not fail"))
 	}
-	return f.With(rule.Advice("Let the scheduler place the pod, or make room on the node", "Select the node by its kubernetes.io/hostname label in place of nodeName, so that a pod waits and does not fail"))
+	if last.NodeName == "" {
+		return f.With(rule.Advice(rejectionFixes[rejection]))
+	}
+	return f.With(rule.Look(rejectionFixes[rejection], "", "describe", "node", last.NodeName))
+}
+
+var rejectionFixes = map[message.Rejection]string{
+	message.RejectedRoom:      "Make room on the node; static pods or a second scheduler may be taking it unseen",
+	message.RejectedPlace:     "Check the node's labels, taints and host ports, which may have changed after binding",
+	message.RejectedPressure:  "Relieve the pressure on the node",
+	message.RejectedDevice:    "Check the node's device plugin, and the health of its devices",
+	message.RejectedAlignment: "Fit the requests to the node's CPU and topology manager policies",
+	message.RejectedFeature:   "Select nodes that support what the message names, or enable it on this one",
 }
 
 func replaced(in *rule.Input, w *cluster.Workload, last *snapshot.Pod, rejections int) bool {
@@ -110,16 +129,42 @@ func describe(summary string, pod *snapshot.Pod) rule.Fix {
 	return rule.Look(summary, pod.Namespace, "describe", "pod", pod.Name)
 }
 
-func findTold(_ *rule.Input, s *rule.Stall) []rule.Finding {
+func findTold(in *rule.Input, s *rule.Stall) []rule.Finding {
 	stall := message.ParseStall(s.Reason, s.Text)
-	f := s.Finding(string(stall), "A pod has a node, but "+string(stall), fmt.Sprintf("%s %s a node and cannot start, so scheduling is not the problem", s.Who(), s.Verb("has", "have")))
+	// One stall holds like pods of many nodes, and the one to quote is on a node that stays.
+	if i := slices.IndexFunc(s.Pods, func(p *snapshot.Pod) bool { return !onPassingNode(in, p, stall) }); i < 0 {
+		s = new(*s)
+		s.Lower(report.Info, "Its node is still starting, or is being removed")
+	} else if s.Pods[i] != s.Pod {
+		s = new(*s)
+		s.Pod = s.Pods[i]
+		if event := in.LastEvent(s.Pod, s.Reason); event != nil {
+			s.Text = event.Message
+		}
+	}
+	f := s.Finding(string(stall), "A pod has a node, but "+string(stall),
+		fmt.Sprintf("%s %s a node, but %s; scheduling is not the problem", s.Who(), s.Verb("has", "have"), s.Verb(string(stall), plural.Replace(string(stall)))))
 	said := s.Reason
 	if s.Text != "" {
 		said += ": " + term.Quoted(s.Text)
 	}
 	f.Evidence = slices.Insert(f.Evidence, 0, "The kubelet says "+said)
 	f.Likely = s.Pod.Unseen.Has(snapshot.FieldSpec)
+	if stall == message.StallCrash && s.Pod.Name != snapshot.Unnamed && s.Pod.Trouble != nil && s.Pod.Trouble.Container != "" {
+		return f.With(rule.Look(stallFixes[stall], s.Pod.Namespace, "logs", s.Pod.Name, "-c", s.Pod.Trouble.Container))
+	}
 	return f.With(describe(stallFixes[stall], s.Pod))
+}
+
+var plural = strings.NewReplacer("its ", "their ", "start it", "start them")
+
+// onPassingNode reports a network that is not due yet, or a DaemonSet's pod on a node that needs it no more.
+func onPassingNode(in *rule.Input, pod *snapshot.Pod, stall message.Stall) bool {
+	node := in.Node(pod.NodeName)
+	if node == nil {
+		return false
+	}
+	return stall == message.StallNetwork && in.Age(node.Created) < rule.NodeStartTime || pod.Daemon() && node.Leaving()
 }
 
 // Pulling a large image takes longer than being scheduled.
@@ -150,5 +195,8 @@ func findSilent(in *rule.Input, s *rule.Stall) []rule.Finding {
 	}
 	f := impact.Finding("", "A pod has a node, and is slow to start", fmt.Sprintf("%s %s had a node%s and not started, so scheduling is not the problem", s.Who(), s.Verb("has", "have"), in.For(s.Since)))
 	f.Evidence, f.Likely = slices.Insert(f.Evidence, 0, evidence), true
+	if lost && node != nil {
+		return f.With(rule.Look("Mend the node, or replace it", "", "describe", "node", node.Name))
+	}
 	return f.With(describe("See what the kubelet is doing", s.Pod))
 }

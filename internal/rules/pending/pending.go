@@ -11,6 +11,13 @@ import (
 	"github.com/nodefit/kubectl-nodefit/internal/term"
 )
 
+// The ids that only this area's rules name as a cause.
+const (
+	claimUnbound      = "volume-claim-unbound"
+	nodeFull          = "daemonset-node-full"
+	stuckAfterBinding = "pod-stuck-after-binding"
+)
+
 // Rules lists the area's rules.
 var Rules = []rule.Rule{
 	untoleratedTaint, selectorMatchesNoNode, podLargerThanAnyNode, insufficientResource, resourceNotAdvertised,
@@ -42,8 +49,19 @@ func eachBlocker(find func(*rule.Input, *rule.Wait, *blocker.Blocker) []rule.Fin
 // nearestNodes words the nodes that come closest, as "2 of 5 nodes (a and b)".
 func nearestNodes(in *rule.Input, nodes []*cluster.Node) string {
 	total := len(in.AllNodes())
-	if len(nodes) == total && total > 1 {
+	switch {
+	case len(nodes) == total && total == 1:
+		return "the only node (" + nodes[0].Name + ")"
+	case len(nodes) == total:
 		return fmt.Sprintf("all %d nodes", total)
 	}
 	return fmt.Sprintf("%d of %s (%s)", len(nodes), term.Count(total, "node"), rule.NodeList(nodes))
+}
+
+// whyDown names the findings that say why another workload's pods do not run.
+func whyDown(w *cluster.Workload) []rule.Link {
+	return rule.Links(w.Ref, append([]string{
+		rule.UntoleratedTaint, rule.SelectorMatchesNone, rule.PodTooLarge, rule.NotAdvertised, rule.NodesUnavailable, rule.VolumePinsPod,
+		claimUnbound, nodeFull, stuckAfterBinding,
+	}, rule.RoomRules...)...)
 }

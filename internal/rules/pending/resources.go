@@ -74,8 +74,10 @@ func findTooLarge(in *rule.Input, w *rule.Wait) []rule.Finding {
 	f.Facts.Resource, f.Facts.Container = b.Name, container
 	// Neither affinity that a text hides nor pods out of sight could make the node larger.
 	f.Likely = f.Likely && b.Needed <= largest.Allocatable.Get(b.Name)
-	return f.With(append(remedy.Of(in, w).For(b),
-		rule.Advice("Add larger nodes", fmt.Sprintf("A node needs at least %s %s allocatable", amount(b.Needed+largest.Reserved.Get(b.Name)), b.Name)))...)
+	if f.Fixes = remedy.Of(in, w).For(b); remedy.MissingMilli(b) && f.Fixes != nil {
+		return f.With()
+	}
+	return f.With(rule.Advice("Add larger nodes", fmt.Sprintf("A node needs at least %s %s allocatable", amount(b.Needed+largest.Reserved.Get(b.Name)), b.Name)))
 }
 
 // eligible adds to the nearest nodes those that differ only in which resource they lack.
@@ -136,24 +138,53 @@ func findInsufficient(in *rule.Input, w *rule.Wait) []rule.Finding {
 		free, allocatable = free+max(node.Free(b.Name), 0), allocatable+node.Allocatable.Get(b.Name)
 	}
 	cause, summary := "exhausted", fmt.Sprintf("%s %s %s %s, and no eligible node has more than %s free", w.Who(), w.Verb("needs", "each need"), amount(b.Needed), b.Name, amount(mostFree(short, b.Name)))
-	sum := fmt.Sprintf("%s of %s is free over %s", amount(free), amount(allocatable), term.Count(len(nodes), "eligible node"))
+	sum := fmt.Sprintf("%s of %s %s is free over %s", amount(free), amount(allocatable), b.Name, term.Count(len(nodes), "eligible node"))
 	switch {
 	case b.Name == snapshot.PodSlots:
 		summary = fmt.Sprintf("%s %s no free pod slot", w.Who(), w.Verb("finds", "find"))
 		sum = fmt.Sprintf("max-pods is reached on %s", nearestNodes(in, short))
+	case free == 0:
+		summary = fmt.Sprintf("%s %s %s %s, and no eligible node has any free", w.Who(), w.Verb("needs", "each need"), amount(b.Needed), b.Name)
 	case free >= b.Needed:
 		cause, sum = "fragmented", sum+": enough in sum, but not on one node"
 	}
 	if len(short) < len(nodes) {
 		summary = fmt.Sprintf("%s %s %s, and no eligible node has all of that free", w.Who(), w.Verb("needs", "each need"), w.Pod.Shape.Requests)
 	}
-	f := w.Blocked("", title, summary, sum, largestUser(in, short, b.Name), preemption(w))
+	f := w.Blocked("", title, summary, sum, largestUser(in, short, b.Name), lingering(in, short, b.Name), preemption(w))
 	f.Facts.Resource, f.Facts.Cause, f.Table = b.Name, cause, rule.Fullness(nodes, b.Name)
-	fixes := remedy.Of(in, w).For(b)
-	if fixes == nil {
+	problem := remedy.Of(in, w)
+	fixes := problem.For(b)
+	switch {
+	case problem.Tied():
+		fixes = append(fixes, rule.Advice("Move other pods off "+rule.NodeList(w.Blamed.Nodes), "The pod can run nowhere else, so a new node helps only by taking them"))
+	case fixes == nil:
 		fixes = append(fixes, makeRoom(b.Name))
 	}
+	if w.Workload.Object != nil && problem.Surging() && succeedsInPlace(problem, w) {
+		fixes = append(fixes, problem.OneAtATime())
+	}
 	return f.With(append(fixes, otherPools(in, w)...)...)
+}
+
+// succeedsInPlace reports whether a rollout's new pod would fit where an old one is, and leave another serving.
+func succeedsInPlace(problem remedy.Problem, w *rule.Wait) bool {
+	return w.Workload.Desired() > 1 && slices.ContainsFunc(w.Blamed.Nodes, func(n *cluster.Node) bool {
+		old := slices.IndexFunc(n.Pods, problem.OwnPredecessor)
+		return old >= 0 && n.Without(n.Pods[old]).Holds(w.Pod.Shape.Requests) > 0
+	})
+}
+
+// lingering names the pods that should have left, and still hold the resource.
+func lingering(in *rule.Input, nodes []*cluster.Node, resource string) string {
+	var pods []*snapshot.Pod
+	for _, node := range nodes {
+		pods = append(pods, cluster.Where(node.Pods, func(p *snapshot.Pod) bool { return p.Deleting && !in.Exiting(p) && p.Requests().Get(resource) > 0 })...)
+	}
+	if pods == nil {
+		return ""
+	}
+	return "Room is held by pods that are stuck terminating: " + rule.PodList(pods)
 }
 
 func makeRoom(resource string) rule.Fix {
@@ -190,7 +221,7 @@ func largestUser(in *rule.Input, nodes []*cluster.Node, resource string) string 
 	if largest == nil || len(nodes) > 50 {
 		return ""
 	}
-	return fmt.Sprintf("%s holds the most there: %s", largest.Name(), snapshot.Readable(resource, held[largest]))
+	return fmt.Sprintf("%s holds the most there: %s %s", largest.Name(), snapshot.Readable(resource, held[largest]), resource)
 }
 
 func preemption(w *rule.Wait) string {

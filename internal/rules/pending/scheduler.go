@@ -53,6 +53,8 @@ var pendingReasonUnknown = rule.Rule{
 	Run:     rule.EachWait(findUnexplained),
 }
 
+var waitForQueue = rule.Advice("Wait, or ask the queue's owner for more quota", "The queue's own status says what is ahead of the pod")
+
 func findGated(_ *rule.Input, w *rule.Wait) []rule.Finding {
 	if !w.Gated() {
 		return nil
@@ -62,14 +64,16 @@ func findGated(_ *rule.Input, w *rule.Wait) []rule.Finding {
 	if len(gates) > 0 {
 		names = term.List(gates, 3)
 	}
+	fix := rule.Advice("Check the controller that owns the gate", "If it is gone for good, remove spec.schedulingGates from the pods and their template")
 	if slices.ContainsFunc(gates, func(gate string) bool {
 		return strings.Contains(gate, "kueue") || strings.Contains(gate, "queue") || strings.Contains(gate, "volcano")
 	}) {
+		fix = waitForQueue
 		impact.Lower(report.Info, "A queue holds it until its turn comes")
 	}
 	f := impact.Finding("", "Pods are held by "+names, fmt.Sprintf("%s %s held back by %s", w.Who(), w.Verb("is", "are"), names))
 	f.Evidence = append(f.Evidence, "No scheduler or autoscaler looks at a pod until its gates are removed")
-	return f.With(rule.Advice("Check the controller that owns the gate", "If it is gone for good, remove spec.schedulingGates from the pods and their template"))
+	return f.With(fix)
 }
 
 // A leader renews its lease every few seconds.
@@ -119,6 +123,10 @@ func findNoScheduler(in *rule.Input, w *rule.Wait) []rule.Finding {
 	switch {
 	case name == "fargate-scheduler" || w.Said != nil && w.Said.NoProfile || w.Pod.Annotations["eks.amazonaws.com/compute-type"] == "fargate":
 		f.Title, f.Evidence = "No Fargate profile selects the pod", append(f.Evidence, "The pod is meant for Fargate")
+		if w.Said != nil && w.Said.NoProfile {
+			f.Summary = fmt.Sprintf("Fargate refuses %s for want of a profile", w.Who())
+			f.Evidence = append(f.Evidence, "It says: "+term.Quoted(w.Said.Text))
+		}
 		return f.With(rule.Advice("Create a Fargate profile that selects the pod, then recreate it", "A profile applies only to pods created after it"))
 	case name == corev1.DefaultSchedulerName:
 		return f.With(rule.Look("Check kube-scheduler; on a managed cluster, ask the provider", "kube-system", "get", "pods,leases"))
@@ -141,7 +149,14 @@ func findDisagreement(in *rule.Input, w *rule.Wait) []rule.Finding {
 		f.Evidence, f.Nodes = append(f.Evidence, "The default filters accept "+nearestNodes(in, w.Miss.Fitting)), w.Miss.Fitting
 		f.Likely = len(w.Judge.Unchecked()) > 0 || !w.Said.Gives(blocker.Other)
 	}
-	if fits && name == corev1.DefaultSchedulerName && !w.Said.Gives(blocker.Other) {
+	switch {
+	case w.Said != nil && w.Said.Queued:
+		f.Title, f.Summary = "Pods wait in the queue of scheduler "+name, fmt.Sprintf("%s %s in the queue of scheduler %s", w.Who(), w.Verb("waits", "wait"), name)
+		return f.With(waitForQueue)
+	case w.Said.Gives(blocker.Other) && w.Said.Errored:
+		f.Title, f.Summary = "The scheduler fails with an error", fmt.Sprintf("The scheduler fails with an error when it tries to place %s", w.Who())
+		return f.With(rule.Advice("Mend the plugin, extender or webhook that the error names", "The scheduler retries by itself"))
+	case fits && name == corev1.DefaultSchedulerName && !w.Said.Gives(blocker.Other):
 		return staleRefusal(in, w, f)
 	}
 	return f.With(rule.Advice("Meet the scheduler's own rule", "Its message and its log say what it wants; extenders and profiles are set in its configuration"))

@@ -1,8 +1,12 @@
 package pending
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/nodefit/kubectl-nodefit/internal/blocker"
 	"github.com/nodefit/kubectl-nodefit/internal/fit"
@@ -39,10 +43,18 @@ func findSelector(in *rule.Input, w *rule.Wait, b *blocker.Blocker) []rule.Findi
 	f := w.Blocked(b.Name, "No node matches "+wanted, fmt.Sprintf("%s %s %s, which no suitable node has", w.Who(), w.Verb("requires", "require"), wanted), evidence...)
 	f.Facts.Key = b.Name
 	fixes := remedy.Of(in, w).For(b)
-	if !w.Blamed.Slip() {
-		fixes = append(fixes, rule.Advice("Add nodes that have "+wanted, "Set the label in the node group's own settings, so that new nodes get it too"))
+	if w.Blamed.Slip() || b.Name == corev1.LabelHostname || strings.HasPrefix(b.Name, "metadata.") {
+		if fixes == nil {
+			return f.With(rule.Look("Name a node that exists", "", "get", "nodes"))
+		}
+		return f.With(fixes...)
 	}
-	return f.With(fixes...)
+	how := "Set the label in the node group's own settings, so that new nodes get it too"
+	if remedy.ManagedLabel(b.Name) {
+		how = "The label says what a node is, so it takes a node group of that kind"
+	}
+	// Meeting the selector comes before giving it up, which is the last of the fixes.
+	return f.With(slices.Insert(fixes, max(len(fixes)-1, 0), rule.Advice("Add nodes that have "+wanted, how))...)
 }
 
 func labelCensus(in *rule.Input, b *blocker.Blocker) string {
@@ -51,12 +63,13 @@ func labelCensus(in *rule.Input, b *blocker.Blocker) string {
 	for _, node := range in.AllNodes() {
 		value, present := node.Labels[b.Name]
 		if present {
-			values = append(values, value)
+			values = append(values, cmp.Or(value, `""`))
 		}
 		if fit.Meets(b.Wanted, value, present) {
 			meeting++
 		}
 	}
+	labelled := len(values)
 	slices.Sort(values)
 	switch values = slices.Compact(values); {
 	case meeting > 0:
@@ -64,5 +77,5 @@ func labelCensus(in *rule.Input, b *blocker.Blocker) string {
 	case values == nil:
 		return fmt.Sprintf("0 of %s have the label %s", term.Count(len(in.AllNodes()), "node"), b.Name)
 	}
-	return fmt.Sprintf("On %s, %s is only ever %s", term.Count(len(in.AllNodes()), "node"), b.Name, term.List(values, 5))
+	return fmt.Sprintf("%s is set on %d of %s, only to %s", b.Name, labelled, term.Count(len(in.AllNodes()), "node"), term.List(values, 5))
 }

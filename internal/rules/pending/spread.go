@@ -115,14 +115,22 @@ func findMinDomains(in *rule.Input, w *rule.Wait, s skew) []rule.Finding {
 
 func findUnusableDomain(in *rule.Input, w *rule.Wait, s skew) []rule.Finding {
 	f := w.Blocked(s.Name, "A spread counts a domain that pods cannot enter",
-		fmt.Sprintf("%s %s held back by a spread that counts %s, where %s cannot run", w.Who(), w.Verb("is", "are"), s.domains[0].Value, w.Verb("it", "they")),
+		fmt.Sprintf("%s %s held back by a spread that counts %s %s, where %s cannot run", w.Who(), w.Verb("is", "are"), domainWord(s.Name), s.domains[0].Value, w.Verb("it", "they")),
 		s.counts(), fmt.Sprintf("%s is closed to the pod: %s", s.emptiest.Name, blocker.Labels(s.shut)))
 	f.Facts.Key = s.Name
 	problem := remedy.Of(in, w)
-	if in.Version.Has(release.SpreadNodePolicies) {
+	// The policy leaves out only nodes with a taint that the pod does not tolerate.
+	untainted := func(n *cluster.Node) bool {
+		return (&fit.Set{Blockers: w.Judge.Node(n).Blockers}).Of(blocker.Taint) == nil
+	}
+	if in.Version.Has(release.SpreadNodePolicies) && !slices.ContainsFunc(s.domains[0].Nodes, untainted) {
 		f.Fixes = append(f.Fixes, problem.Edit("Count only the nodes that the pod can use", "", change.Respread{Key: s.Name, HonourPolicies: true}))
 	}
-	return f.With(problem.SoftenSpread(s.Name))
+	open := rule.Advice("Give the pod a node in "+s.Name+"="+s.domains[0].Value, "Add one that suits it there, or keep it out of that domain with a node affinity")
+	if (&fit.Set{Blockers: s.shut}).Only((*blocker.Blocker).Unavailable) {
+		open = rule.Look("Bring "+s.emptiest.Name+" back into service", "", "describe", "node", s.emptiest.Name)
+	}
+	return f.With(problem.SoftenSpread(s.Name), open)
 }
 
 func findSpread(in *rule.Input, w *rule.Wait, s skew) []rule.Finding {
@@ -139,7 +147,7 @@ func findSpread(in *rule.Input, w *rule.Wait, s skew) []rule.Finding {
 	case s.emptiest == nil:
 		return f.With(rule.Advice("Make room in the emptiest domain, or soften the spread", "whenUnsatisfiable: ScheduleAnyway makes the spread a preference"))
 	}
-	f.Evidence = slices.Insert(f.Evidence, 0, s.counts(), fmt.Sprintf("In the emptiest, %s: %s", s.emptiest.Name, blocker.Labels(s.shut)))
+	f.Evidence = slices.Insert(f.Evidence, 0, s.counts(), fmt.Sprintf("%s, in the emptiest, cannot take the pod: %s", s.emptiest.Name, blocker.Labels(s.shut)))
 	problem.Set = &fit.Set{Blockers: s.shut, Nodes: s.domains[0].Nodes}
 	return f.With(append(problem.AddNodes(), problem.SoftenSpread(s.Name))...)
 }

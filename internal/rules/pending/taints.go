@@ -2,11 +2,13 @@ package pending
 
 import (
 	"fmt"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/nodefit/kubectl-nodefit/internal/blocker"
 	"github.com/nodefit/kubectl-nodefit/internal/cluster"
+	"github.com/nodefit/kubectl-nodefit/internal/fit"
 	"github.com/nodefit/kubectl-nodefit/internal/remedy"
 	"github.com/nodefit/kubectl-nodefit/internal/rule"
 	"github.com/nodefit/kubectl-nodefit/internal/term"
@@ -28,9 +30,9 @@ func findTaint(in *rule.Input, w *rule.Wait, b *blocker.Blocker) []rule.Finding 
 	}
 	if b.Taint == nil {
 		f := w.Blocked("", "A taint keeps pods off the nodes", fmt.Sprintf("%s %s not tolerate a taint that the message does not name", w.Who(), w.Verb("does", "do")))
-		return f.With(rule.Look("Find the taint, then tolerate or remove it", "", "get", "nodes", "-o", "custom-columns=NAME:.metadata.name,TAINTS:.spec.taints"))
+		return f.With(rule.Look("Find the taint, and who set it: one from Kubernetes or an agent must stay", "", "get", "nodes", "-o", "custom-columns=NAME:.metadata.name,TAINTS:.spec.taints"))
 	}
-	taint := b.Taint.ToString()
+	taint := taintText(b.Taint)
 	carriers := ""
 	if w.Judge != nil {
 		carriers = fmt.Sprintf("It is on %s, which otherwise %s closest", nearestNodes(in, w.Blamed.Nodes), term.Agree(w.Blamed.Count, "comes", "come"))
@@ -42,13 +44,20 @@ func findTaint(in *rule.Input, w *rule.Wait, b *blocker.Blocker) []rule.Finding 
 
 	problem := remedy.Of(in, w)
 	if !problem.MayTolerate(b.Taint) {
-		return f.With(rule.Advice("Give the pod nodes that are meant for it", whyReserved(b.Taint)+", so add ordinary nodes, or mend the selector that leads here"))
+		step := whyReserved(b.Taint) + ", so add ordinary nodes"
+		if w.Judge == nil || len(fit.SelectorRequirements(w.Pod.Shape)) > 0 {
+			step += ", or mend a selector that leads here"
+		}
+		return f.With(rule.Advice("Give the pod nodes that are meant for it", step))
 	}
 	if w.Judge == nil {
 		return f.With(rule.Advice("Tolerate the taint, if these nodes are meant for the pod", "Add a toleration for "+taint+" to the pod template"))
 	}
 	return f.With(problem.For(b)...)
 }
+
+// taintText leaves off the effect, where a message does not give it.
+func taintText(taint *corev1.Taint) string { return strings.TrimSuffix(taint.ToString(), ":") }
 
 func whyReserved(taint *corev1.Taint) string {
 	switch blocker.ClassOf(taint) {

@@ -92,7 +92,16 @@ func findUnavailable(in *rule.Input, w *rule.Wait) []rule.Finding {
 	if fixes := problem.For(b); fixes != nil {
 		return f.With(append(fixes, problem.AddNodes()...)...)
 	}
-	return f.With(append([]rule.Fix{rule.Look("Mend what the node's conditions report, or replace it", "", "describe", "node", set.Nodes[0].Name)}, problem.AddNodes()...)...)
+	node := set.Nodes[0]
+	if node.Leaving() {
+		return f.With(append(problem.AddNodes(), rule.Look("See what is removing the node, and whether another follows", "", "describe", "node", node.Name))...)
+	}
+	f.Fixes = []rule.Fix{rule.Look("Mend what the node's conditions report, or replace it", "", "describe", "node", node.Name)}
+	// Where every kubelet reports a fault, a new node's would too.
+	if state == "not ready" && !slices.ContainsFunc(in.AllNodes(), (*cluster.Node).Ready) {
+		return f.With()
+	}
+	return f.With(problem.AddNodes()...)
 }
 
 func stateOf(b *blocker.Blocker) string {
@@ -128,8 +137,9 @@ func findStartupTaint(in *rule.Input, w *rule.Wait) []rule.Finding {
 	if set == nil {
 		return nil
 	}
-	taint := b.Taint.ToString()
+	taint := taintText(b.Taint)
 	var evidence []string
+	var causes []rule.Link
 	fix := rule.Advice("Mend the agent that lifts the taint", "Check that the agent behind "+b.Taint.Key+" is installed, and tolerates its own taint")
 	if len(set.Nodes) > 0 {
 		node := set.Nodes[0]
@@ -137,12 +147,15 @@ func findStartupTaint(in *rule.Input, w *rule.Wait) []rule.Finding {
 		if agent := agentOf(in, node, b.Taint); agent != nil {
 			evidence = append(evidence, "Its agent "+agent.Key()+" "+agentState(agent))
 			fix = rule.Look("Mend the agent, which then lifts the taint", agent.Namespace, "describe", "pod", agent.Name)
+			if !agent.Ready && in.WorkloadOf(agent) != w.Workload {
+				causes = whyDown(in.WorkloadOf(agent))
+			}
 		} else {
 			evidence = append(evidence, "No pod of its agent was found for that node")
 		}
 	}
-	f := w.Blocked(taint, "Start-up taint "+b.Taint.Key+" was never lifted", fmt.Sprintf("%s %s for an agent to lift %s", w.Who(), w.Verb("waits", "wait"), taint), evidence...)
-	f.Facts.Taint, f.Nodes = taint, set.Nodes
+	f := w.Blocked(taint, "Start-up taint "+b.Taint.Key+" has not been lifted", fmt.Sprintf("%s %s for an agent to lift %s", w.Who(), w.Verb("waits", "wait"), taint), evidence...)
+	f.Facts.Taint, f.Nodes, f.Causes = taint, set.Nodes, causes
 	if set != w.Blamed {
 		f.Effects = rule.Links(w.Workload.Ref, rule.RoomRules...)
 	}

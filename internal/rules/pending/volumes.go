@@ -3,10 +3,12 @@ package pending
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/nodefit/kubectl-nodefit/internal/blocker"
 	"github.com/nodefit/kubectl-nodefit/internal/cluster"
 	"github.com/nodefit/kubectl-nodefit/internal/fit"
+	"github.com/nodefit/kubectl-nodefit/internal/remedy"
 	"github.com/nodefit/kubectl-nodefit/internal/rule"
 	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
 	"github.com/nodefit/kubectl-nodefit/internal/term"
@@ -21,7 +23,7 @@ var volumePinsPod = rule.Rule{
 }
 
 var volumeClaimUnbound = rule.Rule{
-	ID:      "volume-claim-unbound",
+	ID:      claimUnbound,
 	Purpose: "A PersistentVolumeClaim has no volume",
 	Doc:     "The finding says why: no such claim, no such class, no default class, no provisioner and no free volume, or a provisioner that fails.",
 	Uses:    modelled(snapshot.Claims, snapshot.Volumes, snapshot.StorageClasses, snapshot.CSIDrivers, snapshot.Capacities, snapshot.Events),
@@ -39,7 +41,7 @@ func findPinned(in *rule.Input, w *rule.Wait) []rule.Finding {
 		return nil
 	}
 	var evidence, claims []string
-	apart := false
+	problem, local, reachable := remedy.Of(in, w), false, true
 	for _, name := range w.Pod.Claims {
 		var where string
 		reach := len(in.AllNodes())
@@ -49,26 +51,50 @@ func findPinned(in *rule.Input, w *rule.Wait) []rule.Finding {
 			}
 		}
 		if where != "" {
-			evidence, claims = append(evidence, fmt.Sprintf("Claim %s %s, where %s", name, where, term.Count(reach, "node")+term.Agree(reach, " is", " are"))), append(claims, name)
-			apart = reach > 0 && (apart || len(claims) == 1)
+			evidence, claims = append(evidence, fmt.Sprintf("Claim %s %s, which %s can reach", name, where, term.Count(reach, "node"))), append(claims, name)
+			reachable, local = reachable && reach > 0, local || reach == 0 && problem.LocalVolume(name)
 		}
 	}
+	// The nodes that reach every volume, if the blamed ones do not.
+	beside := slices.IndexFunc(w.Miss.Sets, func(s *fit.Set) bool { return s.Of(blocker.VolumeElsewhere, blocker.VolumeZone) == nil })
 	summary := fmt.Sprintf("%s %s a volume that lies where no eligible node is", w.Who(), w.Verb("mounts", "mount"))
-	fix := rule.Advice("Bring a node up where the volume is", "Add a node there. Or restore the data to a new claim, of a class with volumeBindingMode: WaitForFirstConsumer")
+	fixes := []rule.Fix{rule.Advice("Bring a node up where the volume is", "Add a node there. Or restore the data to a new claim, of a class with volumeBindingMode: WaitForFirstConsumer")}
 	switch {
-	case blamed && apart && len(claims) > 1:
-		summary = fmt.Sprintf("%s %s volumes that lie apart, so no node can ever serve", w.Who(), w.Verb("mounts", "mount"))
-		fix = rule.Advice("Move one volume to the other's place", "Restore a snapshot of it to a new claim there. A class with volumeBindingMode: WaitForFirstConsumer keeps this from recurring")
 	case !blamed:
 		summary = fmt.Sprintf("%s would fit elsewhere, but a volume ties %s to %s", w.Who(), w.Verb("it", "them"), rule.NodeList(w.Blamed.Nodes))
-		fix = rule.Advice("Make room where the volume is", "Free a node there, or add one in the same place")
+		switch {
+		case w.Blamed.Only((*blocker.Blocker).Unavailable):
+			fixes = []rule.Fix{rule.Advice("Bring a node back into service where the volume is", "The volume cannot follow the pod elsewhere")}
+		case problem.Tied():
+			fixes = []rule.Fix{rule.Advice("Make room where the volume is", "Move other pods off: a new node would not do")}
+		default:
+			fixes = []rule.Fix{rule.Advice("Make room where the volume is", "Free a node there, or add one in the same place")}
+		}
+	case beside >= 0:
+		set := w.Miss.Sets[beside]
+		evidence = append(evidence, fmt.Sprintf("Where the volume is, on %s: %s", rule.NodeList(set.Nodes), blocker.Labels(set.Blockers)))
+		if set.Of(blocker.Selector) != nil {
+			fixes = slices.Insert(fixes, 0, rule.Advice("Let the selector admit the nodes where the volume is", "The pod's selector and its volume point to different nodes"))
+		}
+	case reachable && len(claims) > 1:
+		summary = fmt.Sprintf("%s %s volumes that lie apart, so no node can ever serve", w.Who(), w.Verb("mounts", "mount"))
+		fixes = []rule.Fix{rule.Advice("Move one volume to the other's place", "Restore a snapshot of it to a new claim there. A class with volumeBindingMode: WaitForFirstConsumer keeps this from recurring")}
+	case local:
+		summary = fmt.Sprintf("%s %s a local volume whose node is gone", w.Who(), w.Verb("mounts", "mount"))
+		fixes = []rule.Fix{
+			rule.Advice("Bring the volume's node back", "The data is on its disk, and it must rejoin under the same hostname"),
+			rule.Advice("Start over with a new claim, which loses the data", "Only with a backup or another replica to restore from: delete the claim, then the pod"),
+		}
 	}
 	f := w.Blocked("", "A volume ties pods to one place", summary, evidence...)
 	if claims != nil {
 		f.Facts.Claim = claims[0]
 	}
+	if !blamed && w.Blamed.Only((*blocker.Blocker).Unavailable) {
+		f.Causes = rule.Links(w.Workload.Ref, rule.NodesUnavailable, rule.StartupTaintStuck)
+	}
 	f.Effects = rule.Links(w.Workload.Ref, rule.InsufficientResource, rule.PodTooLarge, rule.UntoleratedTaint)
-	return f.With(fix)
+	return f.With(fixes...)
 }
 
 func findUnbound(in *rule.Input, w *rule.Wait, b *blocker.Blocker) []rule.Finding {
@@ -77,7 +103,14 @@ func findUnbound(in *rule.Input, w *rule.Wait, b *blocker.Blocker) []rule.Findin
 	if b.Name != "" {
 		name = "claim " + b.Name
 	}
-	f := w.Blocked("", "A volume claim has no volume", fmt.Sprintf("%s %s for %s, which has no volume", w.Who(), w.Verb("waits", "wait"), name), why)
+	title, state := "A volume claim has no volume", "has no volume"
+	switch claim := in.Claim(w.Pod.Namespace, b.Name); {
+	case claim == nil && w.Judge != nil:
+		title, state = "A volume claim does not exist", "does not exist"
+	case claim != nil && claim.Deleting:
+		title, state = "A volume claim is being deleted", "is being deleted"
+	}
+	f := w.Blocked("", title, fmt.Sprintf("%s %s for %s, which %s", w.Who(), w.Verb("waits", "wait"), name, state), why)
 	f.Facts.Claim = b.Name
 	if claim := in.Claim(w.Pod.Namespace, b.Name); claim != nil && in.ClaimFailure(claim) != nil {
 		f.Evidence = append(f.Evidence, "The claim's event: "+term.Quoted(in.ClaimFailure(claim).Message))
@@ -97,16 +130,19 @@ func whyUnbound(in *rule.Input, w *rule.Wait, b *blocker.Blocker) (string, rule.
 			why += "; " + near[0].Name + " does"
 		}
 		return why, rule.Advice("Create the claim, or correct its name in the pod template", "A claim must be in its pod's namespace")
-	case claim.Deleting || claim.Lost || claim.Volume != "":
+	case claim.Deleting:
+		return "It goes once no pod uses it", rule.Advice("Keep the data if it matters, then create the claim anew",
+			"First set the volume's persistentVolumeReclaimPolicy to Retain, or it may be deleted with the claim")
+	case claim.Lost || claim.Volume != "":
 		return term.Sentence(b.String()), rule.Look("Restore the volume, or create the claim anew", namespace, "describe", "persistentvolumeclaim", claim.Name)
 	}
 	var classes []string
 	for _, class := range in.StorageClasses {
 		classes = append(classes, class.Name)
 	}
-	existing := "there is none"
+	existing := "the cluster has no class"
 	if classes != nil {
-		existing = "there " + term.Agree(len(classes), "is ", "are ") + term.List(classes, 4)
+		existing = "the cluster has " + term.Agree(len(classes), "class ", "classes ") + term.List(classes, 4)
 	}
 	recreate := rule.Advice("Give the claim a class that exists", "A claim's class cannot be changed: create the class, or delete the empty claim and create it anew")
 	switch class := snapshot.Find(in.StorageClasses, "", claim.ClassName()); {
@@ -114,7 +150,8 @@ func whyUnbound(in *rule.Input, w *rule.Wait, b *blocker.Blocker) (string, rule.
 		return "Claim " + claim.Name + " names no StorageClass, and none is the default", rule.Advice("Mark a StorageClass as the default, or name one in the claim",
 			"Annotate it with storageclass.kubernetes.io/is-default-class=true; "+existing)
 	case claim.ClassName() == "":
-		return "Claim " + claim.Name + " has no class, so it needs an existing volume, and none matches", recreate
+		return "Claim " + claim.Name + " has no class, so it needs an existing volume, and none matches",
+			rule.Advice("Create a PersistentVolume for the claim, or create the claim anew with a class", "An empty storageClassName turns provisioning off; "+existing)
 	case class == nil:
 		return fmt.Sprintf("Claim %s names StorageClass %s, which does not exist; %s", claim.Name, claim.ClassName(), existing), recreate
 	case !class.Provisions():
@@ -124,7 +161,8 @@ func whyUnbound(in *rule.Input, w *rule.Wait, b *blocker.Blocker) (string, rule.
 		return term.Sentence(b.String()), rule.Advice("Let the class provision where the pod can run", "Widen the class's topology or capacity, or add a node within it")
 	default:
 		why := fmt.Sprintf("Provisioner %s has not delivered a volume for claim %s%s", class.Provisioner, claim.Name, in.For(claim.Created))
-		if in.Whole(snapshot.CSIDrivers) && snapshot.Find(in.CSIDrivers, "", class.Driver()) == nil {
+		// A name with a slash is that of a provisioner from before CSI.
+		if in.Whole(snapshot.CSIDrivers) && !strings.Contains(class.Driver(), "/") && snapshot.Find(in.CSIDrivers, "", class.Driver()) == nil {
 			why += ", and no CSIDriver " + class.Driver() + " is installed"
 		}
 		return why, rule.Look("Check that the provisioner runs, and may create volumes", namespace, "describe", "persistentvolumeclaim", claim.Name)
