@@ -38,6 +38,6 @@ func terminalOf(w io.Writer) (fd int, ok bool) {
 	if !ok {
 		return 0, false
 	}
-	fd = int(file.Fd()) //nolint:gosec // descriptors are small
+	fd = int(file.Fd())
 	return fd, xterm.IsTerminal(fd)
 }
