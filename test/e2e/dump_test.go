@@ -32,8 +32,12 @@ func TestDumpGivesTheSameFindingsAsTheCluster(t *testing.T) {
 				t.Fatalf("from the dump:\n%s\nlive:\n%s", dumped, live)
 			}
 			for i, f := range dumped.Findings {
-				if withoutAges(f) != withoutAges(live.Findings[i]) {
-					t.Errorf("from the dump:\n%s\nlive:\n%s", f, live.Findings[i])
+				want := live.Findings[i]
+				if want.Rule == "autoscaler-not-found" {
+					want.Confidence = "likely" // the dump has no ConfigMaps, and one could be an autoscaler's status
+				}
+				if withoutAges(f) != withoutAges(want) {
+					t.Errorf("from the dump:\n%s\nwant, as live:\n%s", f, want)
 				}
 			}
 		})
