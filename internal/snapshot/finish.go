@@ -71,10 +71,14 @@ type object interface {
 	meta() *Meta
 	kind() string
 	unseen() Fields
+	// shape is what an object's own encoding leaves out.
+	shape() *Shape
 }
 
 func (*Meta) kind() string       { return "" }
 func (*Meta) unseen() Fields     { return 0 }
+func (*Meta) shape() *Shape      { return nil }
+func (p *Pod) shape() *Shape     { return p.Shape }
 func (w *Workload) kind() string { return w.Kind }
 func (p *Pod) unseen() Fields    { return p.Unseen }
 func (n *Node) unseen() Fields   { return n.Unseen }
@@ -102,7 +106,10 @@ func settle[T any, P interface {
 		if order != 0 {
 			return order
 		}
-		return cmp.Compare(contentKey((*T)(a)), contentKey((*T)(b)))
+		if order = cmp.Compare(contentKey((*T)(a)), contentKey((*T)(b))); order != 0 || a.shape() == b.shape() {
+			return order
+		}
+		return cmp.Compare(contentKey(a.shape()), contentKey(b.shape()))
 	})
 	*list = slices.CompactFunc(*list, func(a, b P) bool { return identity(a, b) == 0 })
 }
