@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"net/url"
+	"regexp"
 	"slices"
 
 	"k8s.io/cli-runtime/pkg/genericclioptions"
@@ -79,11 +79,7 @@ func withFlags(config *rest.Config, flags *genericclioptions.ConfigFlags) (*rest
 	return config, nil
 }
 
-func withoutPassword(server string) string {
-	address, err := url.Parse(server)
-	if err != nil || address.User == nil {
-		return server
-	}
-	address.User = nil
-	return address.String()
-}
+// withoutPassword goes by the text, since client-go also takes a server without a scheme.
+func withoutPassword(server string) string { return userInfo.ReplaceAllString(server, "$1") }
+
+var userInfo = regexp.MustCompile(`^(\w+://)?[^/]*@`)

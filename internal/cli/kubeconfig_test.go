@@ -88,6 +88,7 @@ func TestPrintedFlagsNameTheSourceAndNoCredential(t *testing.T) {
 	for given, want := range map[string]string{
 		"--context prod --token secret":       "--context prod",
 		"--server https://me:pw@prod.invalid": "--server https://prod.invalid",
+		"--server me:pw@prod.invalid:6443":    "--server prod.invalid:6443",
 		"--context prod --from a --from b":    "--from a --from b",
 		"--demo":                              "--demo",
 	} {
