@@ -9,14 +9,12 @@ import (
 	"net"
 	"net/http"
 	"net/url"
-	"sync"
 	"time"
 
 	"github.com/go-json-experiment/json"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/rest"
-	"k8s.io/klog/v2"
 )
 
 // The deadlines of one request, where the user has set none.
@@ -51,11 +49,7 @@ type request struct {
 	greeting bool
 }
 
-// client-go's transports and credential plugins log to stderr, through a global.
-var silenceKlog = sync.OnceFunc(func() { klog.SetLogger(klog.Logger{}) })
-
 func newClient(config *rest.Config) (*client, error) {
-	silenceKlog()
 	c := &client{timeout: cmp.Or(config.Timeout, requestTimeout), greetingTimeout: cmp.Or(config.Timeout, greetingTimeout), sleep: sleep}
 	if config.ExecProvider != nil {
 		c.plugin, c.greetingTimeout = config.ExecProvider.Command, cmp.Or(config.Timeout, loginTimeout)
