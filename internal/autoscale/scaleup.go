@@ -16,13 +16,6 @@ import (
 	"github.com/nodefit/kubectl-nodefit/internal/term"
 )
 
-var (
-	delaysByPod = release.Behaviour{Major: 1, Minor: 26}
-	// Between these two, a pod with preemptionPolicy Never is not expendable.
-	sparesPatientPods  = release.Behaviour{Major: 1, Minor: 30}
-	expendsPatientPods = release.Behaviour{Major: 1, Minor: 34}
-)
-
 // Decision is what Cluster Autoscaler makes of one pod.
 type Decision struct {
 	// Ignored says why it does not consider the pod at all. None of these leaves an event.
@@ -102,14 +95,14 @@ func (a *ClusterAutoscaler) Ignores(pod *snapshot.Pod) (why string, expendable b
 
 // Expendable reports whether a pod's priority is too low to count.
 func (a *ClusterAutoscaler) Expendable(pod *snapshot.Pod) bool {
-	spared := pod.Shape.NeverPreempts && a.Version.Has(sparesPatientPods) && !a.Version.Has(expendsPatientPods)
+	spared := pod.Shape.NeverPreempts && a.Version.Has(release.SparesPatientPods) && !a.Version.Has(release.ExpendsPatientPods)
 	return int(pod.Shape.Priority) < a.Cutoff() && !spared
 }
 
 // Delay is how long it leaves a new pod alone.
 func (a *ClusterAutoscaler) Delay(pod *snapshot.Pod) time.Duration {
 	var own time.Duration
-	if a.Version.Has(delaysByPod) {
+	if a.Version.Has(release.DelaysByPod) {
 		own, _ = time.ParseDuration(pod.Annotations["cluster-autoscaler.kubernetes.io/pod-scale-up-delay"]) // it, too, ignores a bad value
 	}
 	return max(own, a.Duration("new-pod-scale-up-delay", 0))

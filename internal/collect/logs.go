@@ -23,6 +23,7 @@ const maxLogs = 6
 // logReaders say which lines are kept. A log may hold anything, so no other line enters a snapshot.
 var logReaders = map[snapshot.Component]func(line string) bool{
 	snapshot.ClusterAutoscaler: message.InAutoscalerLog,
+	snapshot.Karpenter:         message.InKarpenterLog,
 }
 
 var errLongLog = errors.New("its lines are too long to read")

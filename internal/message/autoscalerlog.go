@@ -35,7 +35,7 @@ func InAutoscalerLog(line string) bool {
 	line = plainLine(line)
 	f := fold(line)
 	return f.has(loopMarks...) || f.has(failureMarks...) || f.has("Max total nodes in cluster reached") || ParseHalt(line) != "" ||
-		waitingPod.MatchString(line) || skippedGroup.MatchString(line) || rejection.MatchString(line)
+		waitingPod.MatchString(line) || skippedGroup.MatchString(line) || rejection.MatchString(line) || ParseKept(line) != nil
 }
 
 // plainLine unwraps a line of --logging-format=json.

@@ -57,6 +57,7 @@ var (
 
 // ParseKept reads one line, or returns nil.
 func ParseKept(line string) *Kept {
+	line = plainLine(line)
 	if node := capture(keptNode, line); node != "" {
 		return &Kept{Node: node, Hold: ParseHold(line), Text: afterHeader(line)}
 	}

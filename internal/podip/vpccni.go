@@ -20,12 +20,6 @@ const (
 	settling = 5 * time.Minute
 )
 
-var (
-	cordonFreezesPool = release.Behaviour{Major: 1, Minor: 11, Patch: 3}
-	// Until then a trunk carried pod addresses like any other interface.
-	trunkServesNoPods = release.Behaviour{Major: 1, Minor: 16, Patch: 4}
-)
-
 // VPC is how the AWS VPC CNI runs on a node.
 type VPC struct {
 	Instance snapshot.InstanceType
@@ -82,7 +76,7 @@ func (n *Network) vpcSupply(node *cluster.Node, agent *snapshot.Pod) Supply {
 		return value
 	}
 	vpc.Version = release.OfImage(settings.Image)
-	vpc.ManagesCordoned = on("AWS_MANAGE_ENIS_NON_SCHEDULABLE") || !vpc.Version.Has(cordonFreezesPool)
+	vpc.ManagesCordoned = on("AWS_MANAGE_ENIS_NON_SCHEDULABLE") || !vpc.Version.Has(release.CordonFreezesPool)
 	ipv6 := func(p *snapshot.Pod) bool { return strings.Contains(p.IP, ":") && NeedsAddress(p) }
 	if on("ENABLE_IPv6") || slices.ContainsFunc(node.Pods, ipv6) {
 		return s
@@ -104,7 +98,7 @@ func (n *Network) vpcSupply(node *cluster.Node, agent *snapshot.Pod) Supply {
 	}
 	// A trunk stays attached once the setting is turned off. Older releases keep a slot for one that never comes.
 	hasTrunk := node.Allocatable.Get("vpc.amazonaws.com/pod-eni") > 0
-	if hasTrunk && vpc.Version.Has(trunkServesNoPods) || !hasTrunk && on("ENABLE_POD_ENI") && !vpc.Version.Has(release.TrunkOnlyWherePossible) {
+	if hasTrunk && vpc.Version.Has(release.TrunkServesNoPods) || !hasTrunk && on("ENABLE_POD_ENI") && !vpc.Version.Has(release.TrunkOnlyWherePossible) {
 		vpc.Reserved, notes = vpc.Reserved+1, append(notes, "a trunk interface")
 	}
 	if on("ENABLE_MULTI_NIC") {

@@ -91,16 +91,22 @@ var (
 	ScalesWithNoReadyNodes   = Behaviour{1, 16, 0}
 	IgnoreTaintPrefix        = Behaviour{1, 18, 0}
 	ExpanderChains           = Behaviour{1, 23, 0}
+	DelaysByPod              = Behaviour{1, 26, 0}
 	MemoryVolumesMove        = Behaviour{1, 27, 0}
 	KeepsCriticalAddonsTaint = Behaviour{1, 28, 0}
 	StatusTaints             = Behaviour{1, 29, 0}
 	LeastWasteByDefault      = Behaviour{1, 33, 0}
 	OldSystemPodsMove        = Behaviour{1, 33, 0}
 	ThresholdIsInclusive     = Behaviour{1, 35, 0}
+	// Between these two, a pod with preemptionPolicy Never is not expendable.
+	SparesPatientPods  = Behaviour{1, 30, 0}
+	ExpendsPatientPods = Behaviour{1, 34, 0}
 )
 
 // The AWS VPC CNI.
 var (
 	PrefixDelegation       = Behaviour{1, 9, 0}
+	CordonFreezesPool      = Behaviour{1, 11, 3}
+	TrunkServesNoPods      = Behaviour{1, 16, 4}
 	TrunkOnlyWherePossible = Behaviour{1, 20, 4}
 )

@@ -19,7 +19,7 @@ import (
 // Wait is the pods of one workload that have no node, for the same reasons.
 type Wait struct {
 	Impact
-	// Case is the first of Cases, and stands for them.
+	// Case is the oldest of Cases, and stands for them.
 	*Case
 	Cases []*Case
 	// Overdue is set once the wait is longer than MinAge, whatever excuses it.
@@ -68,6 +68,9 @@ func (in *Input) addWaits(w *cluster.Workload) {
 			waits, bySignature[c.signature()] = append(waits, wait), wait
 		}
 		wait.Cases, wait.Pods = append(wait.Cases, c), append(wait.Pods, pods...)
+		if c.Pod.Created.Before(wait.Pod.Created) {
+			wait.Case = c
+		}
 	}
 	for _, wait := range waits {
 		since := Earliest(wait.Pods, func(p *snapshot.Pod) time.Time { return p.Created })

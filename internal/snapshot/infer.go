@@ -104,7 +104,8 @@ func (s *Snapshot) inferPodCover(withReplicaSets bool) Cover {
 func (s *Snapshot) inferNodeCover() Cover {
 	missing := map[string]bool{}
 	for _, pod := range s.Pods {
-		if pod.NodeName != "" && pod.Ready && !pod.Deleting && Find(s.Nodes, "", pod.NodeName) == nil {
+		// A drained node leaves its DaemonSet pods behind for a while.
+		if pod.NodeName != "" && pod.Ready && !pod.Deleting && !pod.Daemon() && Find(s.Nodes, "", pod.NodeName) == nil {
 			missing[pod.NodeName] = true
 		}
 	}
