@@ -1,6 +1,7 @@
 version: "2"
 
 run:
+  allow-parallel-runners: true
   build-tags: [e2e]
 
 issues:
@@ -30,13 +31,16 @@ linters:
     - usestdlibvars
   exclusions:
     presets: [std-error-handling]
+    rules:
+      # A generator is a program of its own, above every row.
+      - {path: ^internal/podip/gentable/, linters: [depguard], text: "list 'row-"}
   settings:
     misspell:
       locale: UK
       # Identifiers follow Go and Kubernetes, which are American: only comments are checked,
       # less the identifiers that open them.
       mode: restricted
-      ignore-rules: [analyze, anonymize, initializing, labeled, prioritize]
+      ignore-rules: [analyze, anonymize, initialized, initializing, labeled, prioritize]
     nolintlint:
       require-explanation: true
       require-specific: true
@@ -98,39 +102,39 @@ linters:
             - {pkg: github.com/nodefit/kubectl-nodefit/internal/autoscale, desc: *rows}
             - {pkg: github.com/nodefit/kubectl-nodefit/internal/balance, desc: *rows}
             - {pkg: github.com/nodefit/kubectl-nodefit/internal/change, desc: *rows}
+            - {pkg: github.com/nodefit/kubectl-nodefit/internal/source, desc: *rows}
         row-fit:
-          files: ["!$test", "!${base-path}/*/{kubectl-nodefit,clustertest,cli,view,analyze,diagnosis,remedy,rule,whatif,autoscale,balance,change}/*.go", "!${base-path}/internal/rules/**"]
+          files: ["!$test", "!${base-path}/*/{kubectl-nodefit,clustertest,cli,view,analyze,diagnosis,remedy,rule,whatif,autoscale,balance,change,source}/*.go", "!${base-path}/internal/rules/**"]
           deny:
             - {pkg: github.com/nodefit/kubectl-nodefit/internal/admit, desc: *rows}
             - {pkg: github.com/nodefit/kubectl-nodefit/internal/fit, desc: *rows}
             - {pkg: github.com/nodefit/kubectl-nodefit/internal/podip, desc: *rows}
-            - {pkg: github.com/nodefit/kubectl-nodefit/internal/source, desc: *rows}
             - {pkg: github.com/nodefit/kubectl-nodefit/internal/target, desc: *rows}
         row-cluster:
-          files: ["!$test", "!${base-path}/*/{kubectl-nodefit,clustertest,cli,view,analyze,diagnosis,remedy,rule,whatif,autoscale,balance,change,admit,fit,podip,source,target}/*.go", "!${base-path}/internal/rules/**"]
+          files: ["!$test", "!${base-path}/*/{kubectl-nodefit,clustertest,cli,view,analyze,diagnosis,remedy,rule,whatif,autoscale,balance,change,source,admit,fit,podip,target}/*.go", "!${base-path}/internal/rules/**"]
           deny:
             - {pkg: github.com/nodefit/kubectl-nodefit/internal/cluster$, desc: *rows}
             - {pkg: github.com/nodefit/kubectl-nodefit/internal/collect, desc: *rows}
         row-decode:
-          files: ["!$test", "!${base-path}/*/{kubectl-nodefit,clustertest,cli,view,analyze,diagnosis,remedy,rule,whatif,autoscale,balance,change,admit,fit,podip,source,target,cluster,collect}/*.go", "!${base-path}/internal/rules/**"]
+          files: ["!$test", "!${base-path}/*/{kubectl-nodefit,clustertest,cli,view,analyze,diagnosis,remedy,rule,whatif,autoscale,balance,change,source,admit,fit,podip,target,cluster,collect}/*.go", "!${base-path}/internal/rules/**"]
           deny:
             - {pkg: github.com/nodefit/kubectl-nodefit/internal/anonymize, desc: *rows}
             - {pkg: github.com/nodefit/kubectl-nodefit/internal/decode, desc: *rows}
         row-message:
-          files: ["!$test", "!${base-path}/*/{kubectl-nodefit,clustertest,cli,view,analyze,diagnosis,remedy,rule,whatif,autoscale,balance,change,admit,fit,podip,source,target,cluster,collect,anonymize,decode}/*.go", "!${base-path}/internal/rules/**"]
+          files: ["!$test", "!${base-path}/*/{kubectl-nodefit,clustertest,cli,view,analyze,diagnosis,remedy,rule,whatif,autoscale,balance,change,source,admit,fit,podip,target,cluster,collect,anonymize,decode}/*.go", "!${base-path}/internal/rules/**"]
           deny:
             - {pkg: github.com/nodefit/kubectl-nodefit/internal/message, desc: *rows}
         row-blocker:
-          files: ["!$test", "!${base-path}/*/{kubectl-nodefit,clustertest,cli,view,analyze,diagnosis,remedy,rule,whatif,autoscale,balance,change,admit,fit,podip,source,target,cluster,collect,anonymize,decode,message}/*.go", "!${base-path}/internal/rules/**"]
+          files: ["!$test", "!${base-path}/*/{kubectl-nodefit,clustertest,cli,view,analyze,diagnosis,remedy,rule,whatif,autoscale,balance,change,source,admit,fit,podip,target,cluster,collect,anonymize,decode,message}/*.go", "!${base-path}/internal/rules/**"]
           deny:
             - {pkg: github.com/nodefit/kubectl-nodefit/internal/blocker, desc: *rows}
         row-snapshot:
-          files: ["!$test", "!${base-path}/*/{kubectl-nodefit,clustertest,cli,view,analyze,diagnosis,remedy,rule,whatif,autoscale,balance,change,admit,fit,podip,source,target,cluster,collect,anonymize,decode,message,blocker}/*.go", "!${base-path}/internal/rules/**"]
+          files: ["!$test", "!${base-path}/*/{kubectl-nodefit,clustertest,cli,view,analyze,diagnosis,remedy,rule,whatif,autoscale,balance,change,source,admit,fit,podip,target,cluster,collect,anonymize,decode,message,blocker}/*.go", "!${base-path}/internal/rules/**"]
           deny:
             - {pkg: github.com/nodefit/kubectl-nodefit/internal/snapshot, desc: *rows}
             - {pkg: github.com/nodefit/kubectl-nodefit/pkg/report, desc: *rows}
         row-term:
-          files: ["!$test", "!${base-path}/*/{kubectl-nodefit,clustertest,cli,view,analyze,diagnosis,remedy,rule,whatif,autoscale,balance,change,admit,fit,podip,source,target,cluster,collect,anonymize,decode,message,blocker,snapshot,report}/*.go", "!${base-path}/internal/rules/**"]
+          files: ["!$test", "!${base-path}/*/{kubectl-nodefit,clustertest,cli,view,analyze,diagnosis,remedy,rule,whatif,autoscale,balance,change,source,admit,fit,podip,target,cluster,collect,anonymize,decode,message,blocker,snapshot,report}/*.go", "!${base-path}/internal/rules/**"]
           deny:
             - {pkg: github.com/nodefit/kubectl-nodefit/internal/release, desc: *rows}
             - {pkg: github.com/nodefit/kubectl-nodefit/internal/term, desc: *rows}
