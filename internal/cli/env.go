@@ -19,12 +19,14 @@ import (
 // It reads no kubeconfig until a command asks for a live cluster.
 type env struct {
 	genericiooptions.IOStreams
-	kube          *genericclioptions.ConfigFlags
-	from          []string
-	demo          bool
-	allNamespaces bool
-	instanceTypes string
-	logs          bool
+	kube            *genericclioptions.ConfigFlags
+	from            []string
+	demo            bool
+	allNamespaces   bool
+	instanceTypes   string
+	schedulerConfig string
+	logs            bool
+	metrics         bool
 }
 
 func newEnv(streams genericiooptions.IOStreams) *env {
@@ -39,6 +41,7 @@ func (e *env) addFlags(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&e.from, "from", nil, "Read a dump at `PATH` and not a cluster; repeatable, - is stdin")
 	flags.BoolVar(&e.demo, "demo", false, "Read a built-in, made-up cluster")
 	flags.StringVar(&e.instanceTypes, "instance-types", "", "Take EC2 interface limits from `FILE`, the JSON of aws ec2 describe-instance-types")
+	flags.StringVar(&e.schedulerConfig, "scheduler-config", "", "Model the scheduler by the KubeSchedulerConfiguration in `FILE`")
 	flags.BoolVarP(&e.allNamespaces, "all-namespaces", "A", false, "Look for targets in every namespace")
 }
 
@@ -56,7 +59,7 @@ func (e *env) open(ctx context.Context) (*cluster.Cluster, error) {
 	}
 	progress := startProgress(e.ErrOut)
 	defer progress.clear()
-	options.Collect.Progress, options.InstanceTypes = progress.show, e.instanceTypes
+	options.Collect.Progress, options.InstanceTypes, options.SchedulerConfig = progress.show, e.instanceTypes, e.schedulerConfig
 
 	s, err := source.Open(ctx, options)
 	if err != nil {
@@ -79,7 +82,8 @@ func (e *env) sourceOptions() (source.Options, error) {
 	if err != nil {
 		return source.Options{}, err
 	}
-	return source.Options{Config: config, Name: name, Collect: collect.Options{Namespace: cmp.Or(e.namespace(), e.contextNamespace()), Logs: e.logs}}, nil
+	reading := collect.Options{Namespace: cmp.Or(e.namespace(), e.contextNamespace()), Logs: e.logs, Metrics: e.metrics}
+	return source.Options{Config: config, Name: name, Collect: reading}, nil
 }
 
 // namespace is the one given with -n, or "". As in kubectl, -A overrides it.
@@ -134,6 +138,9 @@ func (e *env) sourceFlags() []string {
 	}
 	if e.instanceTypes != "" {
 		words = append(words, "--instance-types", e.instanceTypes)
+	}
+	if e.schedulerConfig != "" {
+		words = append(words, "--scheduler-config", e.schedulerConfig)
 	}
 	return words
 }

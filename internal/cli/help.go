@@ -61,7 +61,7 @@ func commandList(parent *cobra.Command) string {
 }
 
 func everyday(f *pflag.Flag) bool {
-	return slices.Contains([]string{"from", "demo", "namespace", "all-namespaces", "context", "kubeconfig"}, f.Name)
+	return slices.Contains([]string{"from", "demo", "namespace", "all-namespaces", "context", "kubeconfig", "scheduler-config"}, f.Name)
 }
 
 func flagsWhere(flags *pflag.FlagSet, keep func(*pflag.Flag) bool) *pflag.FlagSet {

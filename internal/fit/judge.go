@@ -84,8 +84,7 @@ func newJudge(c *cluster.Cluster, pod *snapshot.Pod, profile *snapshot.Profile) 
 }
 
 func (j *Judge) use(kind blocker.Kind, f filter) {
-	off := slices.Contains(j.profile.FiltersOff, "*") || slices.Contains(j.profile.FiltersOff, kind.Plugin())
-	if off && !slices.Contains(j.profile.FiltersOn, kind.Plugin()) {
+	if filterOff(j.profile, kind.Plugin()) {
 		return
 	}
 	j.filters = append(j.filters, f)

@@ -53,12 +53,7 @@ func (j *Judge) Score(feasible []*cluster.Node) Scores {
 		return result
 	}
 	for _, scorer := range scorers {
-		weight := scorer.weight
-		for _, change := range j.profile.Plugins {
-			if change.Name == scorer.plugin || change.Name == "*" {
-				weight = change.Weight
-			}
-		}
+		weight := weightIn(j.profile, scorer.plugin, scorer.weight)
 		if weight == 0 {
 			continue
 		}

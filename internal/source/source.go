@@ -30,12 +30,18 @@ type Options struct {
 	Collect collect.Options
 	// InstanceTypes is the path of what "aws ec2 describe-instance-types" printed, or "".
 	InstanceTypes string
+	// SchedulerConfig is the path of a KubeSchedulerConfiguration, or "".
+	SchedulerConfig string
 }
 
 // Open reads a source.
 func Open(ctx context.Context, o Options) (*snapshot.Snapshot, error) {
 	// A bad file should fail before the slow read of a cluster.
 	types, err := readInstanceTypes(o.InstanceTypes)
+	if err != nil {
+		return nil, err
+	}
+	configured, err := readSchedulerConfig(o.SchedulerConfig)
 	if err != nil {
 		return nil, err
 	}
@@ -47,6 +53,7 @@ func Open(ctx context.Context, o Options) (*snapshot.Snapshot, error) {
 	from.Name = cmp.Or(o.Name, from.Name)
 	s := b.Finish(from)
 	s.InstanceTypes = append(types, s.InstanceTypes...) // the first of a name counts
+	s.ConfigMaps = append(configured, s.ConfigMaps...)
 	return s, nil
 }
 

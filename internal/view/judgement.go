@@ -36,6 +36,8 @@ type judgement struct {
 	network *podip.Network
 	// addressless are the fitting nodes on which the pod would get no address.
 	addressless []*cluster.Node
+	// inPlay is said of the cluster, and so only under the last pod.
+	inPlay []string
 }
 
 // Explain judges each subject.
@@ -49,6 +51,9 @@ func Explain(c *cluster.Cluster, subjects []Subject) (*Explanation, error) {
 			return nil, fmt.Errorf("the source does not show the spec of pod %s: add kubectl get pods -o json to it", s.pod.Key())
 		}
 		e.pods = append(e.pods, judge(s, network))
+	}
+	if len(e.pods) > 0 {
+		e.pods[len(e.pods)-1].inPlay = fit.InPlay(c)
 	}
 	return e, nil
 }
@@ -84,6 +89,8 @@ func (j *judgement) whyApproximate() string {
 		return "schedulers before 1.23 weigh them differently"
 	case j.unknownScheduler():
 		return "they are kube-scheduler's defaults"
+	case fit.Unmodelled(j.model, j.pod):
+		return "the scheduler has settings that are not modelled"
 	case !j.model.Whole(snapshot.Pods):
 		return "not every pod was read"
 	}
