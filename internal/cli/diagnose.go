@@ -15,7 +15,7 @@ import (
 type diagnoseCommand struct {
 	*env
 	options             diagnosis.Options
-	pods, nodes         selectorFlag
+	pods, nodes, peers  selectorFlag
 	minSeverity, failOn severityFlag
 	all                 bool
 	output              *outputFlag
@@ -47,6 +47,7 @@ Exits 0 if it ran, 1 if --fail-on was met, 2 if it could not run, and 3 if
 	flags := cmd.Flags()
 	flags.VarP(&x.pods, "selector", "l", "Report only on pods with these labels")
 	flags.Var(&x.nodes, "node-selector", "Report only on nodes with these labels")
+	flags.Var(&x.peers, "peers", "Compare the nodes with these labels with each other")
 	flags.StringSliceVar(&x.options.Rules, "rule", nil, "Report only the rules with these `IDS`")
 	flags.StringSliceVar(&x.options.SkipRules, "skip-rule", nil, "Leave out the rules with these `IDS`")
 	flags.Var(&x.minSeverity, "min-severity", "Hide findings below info, warning or critical")
@@ -81,6 +82,7 @@ func (x *diagnoseCommand) run(ctx context.Context, args []string) error {
 		}
 	}
 	o.Namespace, o.PodSelector, o.NodeSelector, o.MinSeverity = x.namespace(), x.pods.Selector, x.nodes.Selector, x.minSeverity.Severity
+	o.Peers = x.peers.Selector
 	o.KubectlFlags, o.SourceFlags = x.kubectlFlags(), x.sourceFlags()
 	result, err := diagnosis.Run(c, o)
 	if err != nil {

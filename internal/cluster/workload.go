@@ -96,6 +96,15 @@ func (c *Cluster) WorkloadOf(pod *snapshot.Pod) *Workload {
 	return &Workload{Ref: ref, Pods: []*snapshot.Pod{pod}}
 }
 
+// PodsOf lists the pods of a workload that have a node in a model or a fork, and are not being deleted.
+func (c *Cluster) PodsOf(w *Workload) []*snapshot.Pod {
+	pods := w.Live()
+	if c.added != nil {
+		pods = append(pods, Where(c.added.all, func(p *snapshot.Pod) bool { return c.WorkloadOf(p).Ref == w.Ref })...)
+	}
+	return Where(pods, func(p *snapshot.Pod) bool { return !c.gone[p] && c.Node(p.NodeName) != nil })
+}
+
 // Controller returns the object that a reference names, or nil.
 func (c *Cluster) Controller(ref *snapshot.Ref) *snapshot.Workload {
 	if ref == nil {

@@ -53,7 +53,7 @@ func (c *Cluster) Status(s Status) *corev1.ConfigMap {
 	for _, g := range s.Groups {
 		all.Ready, all.Unready, all.Coming = all.Ready+g.Ready, all.Unready+g.Unready, all.Coming+g.Coming
 	}
-	stamp := Ago(s.Age).Time.String()
+	stamp := Ago(s.Age).String()
 	head, between, word := "time: %s\nautoscalerStatus: Running\nclusterWide:\n", "nodeGroups:\n", Group.yaml
 	if s.Text {
 		head, between, word = "Cluster-autoscaler status at %s:\nCluster-wide:\n", "\nNodeGroups:\n", Group.text

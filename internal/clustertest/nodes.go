@@ -107,8 +107,8 @@ func (ns Nodes) Age(age time.Duration) Nodes {
 // Condition sets a condition that has held for some time. It adds no taint.
 func (ns Nodes) Condition(kind corev1.NodeConditionType, status corev1.ConditionStatus, age time.Duration, reason, message string) Nodes {
 	return ns.Edit(func(n *corev1.Node) {
-		others := slices.DeleteFunc(n.Status.Conditions, func(c corev1.NodeCondition) bool { return c.Type == kind })
-		n.Status.Conditions = append(others, corev1.NodeCondition{
+		n.Status.Conditions = slices.DeleteFunc(n.Status.Conditions, func(c corev1.NodeCondition) bool { return c.Type == kind })
+		n.Status.Conditions = append(n.Status.Conditions, corev1.NodeCondition{
 			Type: kind, Status: status, Reason: reason, Message: message, LastHeartbeatTime: Ago(0), LastTransitionTime: Ago(age),
 		})
 	})

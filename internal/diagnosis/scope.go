@@ -2,6 +2,7 @@ package diagnosis
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/labels"
@@ -19,13 +20,23 @@ type scope struct {
 
 func newScope(c *cluster.Cluster, o Options) (scope, error) {
 	// An empty selector, as from a script's unset variable, would hide the findings without pods or nodes.
-	for _, selector := range []*labels.Selector{&o.PodSelector, &o.NodeSelector} {
+	for _, selector := range []*labels.Selector{&o.PodSelector, &o.NodeSelector, &o.Peers} {
 		if *selector != nil && (*selector).Empty() {
 			*selector = nil
 		}
 	}
 	s := scope{c, o}
-	return s, cmp.Or(o.CheckRules(), s.checkNamespace(), s.checkPodSelector(), s.checkNodeSelector())
+	return s, cmp.Or(o.CheckRules(), s.checkNamespace(), s.checkPodSelector(), s.checkNodeSelector(), s.checkPeers())
+}
+
+func (s scope) checkPeers() error {
+	if s.Peers == nil {
+		return nil
+	}
+	if matched := len(cluster.Where(s.Nodes, func(n *snapshot.Node) bool { return s.Peers.Matches(labels.Set(n.Labels)) })); matched < 2 {
+		return fmt.Errorf("--peers needs two nodes or more, and %s matches %d: kubectl nodefit nodes -l shows which", s.Peers, matched)
+	}
+	return nil
 }
 
 func (s scope) narrowed() bool {

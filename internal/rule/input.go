@@ -4,6 +4,8 @@ import (
 	"slices"
 	"time"
 
+	"k8s.io/apimachinery/pkg/labels"
+
 	"github.com/nodefit/kubectl-nodefit/internal/autoscale"
 	"github.com/nodefit/kubectl-nodefit/internal/cluster"
 	"github.com/nodefit/kubectl-nodefit/internal/podip"
@@ -23,19 +25,23 @@ type Input struct {
 	// Stalls hold every pod that has a node and has not started.
 	Stalls []*Stall
 
-	stays []*autoscale.Stay
-	gaps  []report.Gap
+	stays    []*autoscale.Stay
+	peerSets [][]*cluster.Node
+	domains  map[string]int
+	gaps     []report.Gap
 }
 
 // Settings are the user's choices that rules heed.
 type Settings struct {
 	// MinAge is how long a pod may wait, or a node be new, without remark.
 	MinAge time.Duration
+	// Peers, if set, matches nodes that are compared with each other whatever their purpose seems.
+	Peers labels.Selector
 }
 
 // NewInput does the shared work.
 func NewInput(c *cluster.Cluster, settings Settings) *Input {
-	in := &Input{Cluster: c, Settings: settings, Network: podip.New(c), Autoscalers: autoscale.Find(c)}
+	in := &Input{Cluster: c, Settings: settings, Network: podip.New(c), Autoscalers: autoscale.Find(c), domains: map[string]int{}}
 	for _, w := range c.AllWorkloads() {
 		in.addWaits(w)
 		in.addStalls(w)

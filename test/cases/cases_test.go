@@ -15,7 +15,7 @@ import (
 )
 
 // The cases of other areas are skipped.
-var enabledAreas = []string{"pending", "addresses", "autoscalers"}
+var enabledAreas = []string{"pending", "addresses", "autoscalers", "distribution"}
 
 // checkFixes also demands the simulated fixes, and forbids the harmful commands.
 const checkFixes = false

@@ -14,7 +14,10 @@ import (
 )
 
 // Rules lists the area's rules.
-var Rules = []rule.Rule{spreadOverridesPreference, spotOnlyWorkload, spotInterruptionUnhandled}
+var Rules = []rule.Rule{
+	unevenPods, maxPodsInconsistent, workloadSkewed, tolerationWithoutAffinity, noExecuteEvictionPending,
+	spreadOverridesPreference, missingRequests, spotOnlyWorkload, spotInterruptionUnhandled,
+}
 
 var nodesAndPods = []snapshot.Input{snapshot.Nodes, snapshot.Pods}
 
@@ -46,7 +49,7 @@ func (s service) finding(fact string, severity report.Severity, title, summary s
 
 // split words how pods lie over the values of a node label.
 func split(c *cluster.Cluster, pods []*snapshot.Pod, key string) string {
-	value := func(p *snapshot.Pod) string { return cmp.Or(c.Node(p.NodeName).Labels[key], "(none)") }
+	value := func(p *snapshot.Pod) string { return cmp.Or(domainOf(c.Node(p.NodeName), key), "(none)") }
 	groups := cluster.GroupBy(pods, value)
 	slices.SortFunc(groups, func(a, b []*snapshot.Pod) int {
 		return cmp.Or(cmp.Compare(len(b), len(a)), cmp.Compare(value(a[0]), value(b[0])))

@@ -1,0 +1,30 @@
+package rule
+
+import (
+	"slices"
+
+	"github.com/nodefit/kubectl-nodefit/internal/balance"
+	"github.com/nodefit/kubectl-nodefit/internal/cluster"
+)
+
+// PeerSets are the sets of nodes that are meant for the same work.
+func (in *Input) PeerSets() [][]*cluster.Node {
+	if in.peerSets == nil {
+		in.peerSets = append([][]*cluster.Node{}, balance.Peers(in.Cluster, in.MinAge, in.Peers)...)
+	}
+	return in.peerSets
+}
+
+// ArePeers reports whether two nodes are meant for the same work.
+func (in *Input) ArePeers(a, b *cluster.Node) bool {
+	return slices.ContainsFunc(in.PeerSets(), func(set []*cluster.Node) bool { return slices.Contains(set, a) && slices.Contains(set, b) })
+}
+
+// DomainsOf counts the values that a label has among the nodes.
+func (in *Input) DomainsOf(key string) int {
+	if _, ok := in.domains[key]; !ok {
+		labelled := cluster.Where(in.AllNodes(), func(n *cluster.Node) bool { return n.Labels[key] != "" })
+		in.domains[key] = len(cluster.GroupBy(labelled, func(n *cluster.Node) string { return n.Labels[key] }))
+	}
+	return in.domains[key]
+}

@@ -1,0 +1,223 @@
+package distribution
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/nodefit/kubectl-nodefit/internal/balance"
+	"github.com/nodefit/kubectl-nodefit/internal/blocker"
+	"github.com/nodefit/kubectl-nodefit/internal/cluster"
+	"github.com/nodefit/kubectl-nodefit/internal/fit"
+	"github.com/nodefit/kubectl-nodefit/internal/rule"
+	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
+	"github.com/nodefit/kubectl-nodefit/internal/term"
+	"github.com/nodefit/kubectl-nodefit/pkg/report"
+)
+
+const unevenID = "uneven-pods"
+
+var unevenPods = rule.Rule{
+	ID:      unevenID,
+	Purpose: "A node's pod count is far from that of its peers",
+	Doc: "Far is two thirds or less, and at least five pods, with DaemonSet pods counted apart. Each cause is tested against the pods: " +
+		"`not-ready`, `cordon`, `taint`, `selector`, `max-pods`, `node-size`, `large-pods`, `node-age`, `affinity`, `image-locality`, or else `unknown`. " +
+		"It is a warning only where something keeps pods off a node that has room for them. `--peers` sets the peers by hand.",
+	Needs: nodesAndPods,
+	Uses:  []snapshot.Input{snapshot.Events},
+	Run:   findUneven,
+}
+
+// imbalancesExamined bounds the work on a large cluster.
+const imbalancesExamined = 50
+
+var causeWords = map[balance.Cause]struct{ noun, title string }{
+	balance.NotReady:      {"the node's health", "An unhealthy node holds few pods"},
+	balance.Cordon:        {"a cordon", "A cordoned node holds few pods"},
+	balance.Taint:         {"a taint", "A taint keeps most pods off a node"},
+	balance.Selector:      {"a selector", "A selector keeps most pods off a node"},
+	balance.MaxPods:       {"max-pods", "max-pods caps a node below its peers"},
+	balance.NodeSize:      {"node size", "Smaller nodes hold fewer pods"},
+	balance.LargePods:     {"large pods", "Nodes with large pods hold fewer"},
+	balance.NodeAge:       {"a late join", "Nodes that came late hold few pods"},
+	balance.Affinity:      {"affinity", "Affinity draws pods to some nodes"},
+	balance.ImageLocality: {"cached images", "Cached images draw pods to some nodes"},
+	balance.ScaleDown:     {"a scale-down or a rollout", ""},
+	balance.Unknown:       {"", "Pod counts are uneven"},
+}
+
+type explained struct {
+	*balance.Imbalance
+	balance.Explanation
+}
+
+func findUneven(in *rule.Input) []rule.Finding {
+	var all []*balance.Imbalance
+	for _, set := range in.PeerSets() {
+		all = append(all, balance.Imbalances(set)...)
+	}
+	slices.SortStableFunc(all, func(a, b *balance.Imbalance) int { return cmp.Compare(b.Gap(), a.Gap()) })
+	if more := len(all) - imbalancesExamined; more > 0 {
+		in.Gap(term.Count(more, "uneven node"), fmt.Sprintf("only the %d furthest from their peers are examined", imbalancesExamined), unevenID)
+	}
+	var cases []explained
+	for _, b := range all[:min(len(all), imbalancesExamined)] {
+		if e := balance.Explain(in.Cluster, b); e.Cause.Closes() || !balance.Packs(in.Cluster, b.Heavy[0]) {
+			cases = append(cases, explained{b, e})
+		}
+	}
+	var findings []rule.Finding
+	taken := map[snapshot.Ref]bool{}
+	for _, like := range cluster.GroupBy(cases, explained.key) {
+		f := uneven(in, like)
+		// A heavy node may stand out from several light ones, and takes the cause of the furthest.
+		f.Subjects = cluster.Where(f.Subjects, func(r snapshot.Ref) bool { return !taken[r] })
+		for _, subject := range f.Subjects {
+			taken[subject] = true
+		}
+		findings = append(findings, f)
+	}
+	return findings
+}
+
+func (x explained) key() string {
+	key := setKey(x.Set) + "/" + string(x.Cause) + "/" + x.Label
+	if x.Taint != nil {
+		key += x.Taint.Key
+	}
+	return key
+}
+
+// setKey names a peer set by what it is for, since its nodes come and go.
+func setKey(set []*cluster.Node) string {
+	shared := func(has func(*cluster.Node) bool) bool { return len(cluster.Where(set, has))*2 > len(set) }
+	if pool := set[0].Pool(); pool != "" && shared(func(n *cluster.Node) bool { return n.Pool() == pool }) {
+		return pool
+	}
+	var marks []string
+	for _, node := range set[:min(len(set), 3)] {
+		for key, value := range node.Labels {
+			if shared(func(n *cluster.Node) bool { return n.Labels[key] == value }) && !strings.Contains(key, "zone") {
+				marks = append(marks, key+"="+value)
+			}
+		}
+		for _, taint := range node.Taints {
+			if shared(func(n *cluster.Node) bool {
+				return slices.ContainsFunc(n.Taints, func(t corev1.Taint) bool { return t.MatchTaint(&taint) })
+			}) {
+				marks = append(marks, taint.Key)
+			}
+		}
+	}
+	slices.Sort(marks)
+	return strings.Join(slices.Compact(marks), ",")
+}
+
+func uneven(in *rule.Input, like []explained) rule.Finding {
+	x := like[0]
+	var light []*cluster.Node
+	for _, each := range like {
+		light = append(light, each.Light)
+	}
+	f := rule.Finding{
+		Key: x.key(), Severity: unevenSeverity(in, x), Subjects: cluster.Refs(light), Facts: report.Facts{Cause: string(x.Cause)},
+		Title: causeWords[x.Cause].title, Summary: unevenSummary(x, light), Table: unevenTable(slices.Concat(light, x.Heavy)),
+		Likely: !x.Cause.Closes() && x.Cause != balance.NodeSize && x.Cause != balance.LargePods || in.SomePodsHide(snapshot.FieldSpec),
+	}
+	if drawn := x.Cause == balance.ImageLocality || x.Cause == balance.NodeSize; x.HeavyStandOut || drawn && len(x.Set) == 2 {
+		f.Subjects = append(f.Subjects, cluster.Refs(x.Heavy)...)
+	}
+	if x.Cause != balance.Unknown {
+		f.Evidence = []string{x.Why, fmt.Sprintf("That accounts for %.0f%% of the difference of %.0f pods", 100*x.Accounts, x.Gap())}
+	}
+	if x.Level() {
+		f.Evidence = append(f.Evidence, fmt.Sprintf("Requests are level, at %.0f%% against %.0f%%: the scheduler balances requests, not counts or usage", 100*balance.Load(x.Light), 100*x.TheirLoad()))
+	}
+	if x.Besides != nil {
+		f.Evidence = append(f.Evidence, "A part may be due to "+nouns(x.Besides))
+	}
+	f.Evidence = slices.Concat(f.Evidence, []string{"Ruled out: " + nouns(x.RuledOut)}, fit.InPlay(in.Cluster))
+	if x.Taint != nil {
+		f.Facts.Taint = x.Taint.ToString()
+	}
+	f.Facts.Key = x.Label
+	if x.Cause.Closes() || !x.Level() {
+		f.Fixes = unevenFixes(in, x, light)
+	}
+	return f
+}
+
+func nouns(causes []balance.Cause) string {
+	words := make([]string, len(causes))
+	for i, cause := range causes {
+		words[i] = causeWords[cause].noun
+	}
+	return cmp.Or(term.List(words, len(words)), "nothing")
+}
+
+func unevenSummary(x explained, light []*cluster.Node) string {
+	count := func(n *cluster.Node) int { return len(n.Pods) }
+	summary := fmt.Sprintf("%s %s %s pods against %s on %s", rule.NodeList(light), term.Agree(len(light), "holds", "hold"), rule.Span(light, count),
+		rule.Span(x.Heavy, count), term.Agree(len(light), "its", "their")+term.Agree(len(x.Heavy), " peer", " peers"))
+	if x.Cause == balance.Unknown {
+		summary += ", for no cause that shows now"
+	} else {
+		summary += ", because of " + causeWords[x.Cause].noun
+	}
+	if x.Level() && !x.Cause.Closes() {
+		summary += "; requests are level, so nothing is wrong"
+	}
+	return summary
+}
+
+func unevenTable(nodes []*cluster.Node) *report.Table {
+	const most = 8
+	groups := slices.Collect(slices.Chunk(nodes, 1))
+	if len(groups) > most {
+		groups = slices.Concat(groups[:most/2], groups[len(groups)-most/2:])
+	}
+	column := func(header, unit string, figure func(*cluster.Node) int) rule.Column {
+		return rule.Column{Header: header, Cell: func(nodes []*cluster.Node) string { return rule.Span(nodes, figure) + unit }}
+	}
+	return rule.Tabulate(groups, []rule.Column{
+		{Header: "NODE", Cell: func(nodes []*cluster.Node) string { return nodes[0].Name }},
+		column("PODS", "", func(n *cluster.Node) int { return len(n.Pods) }),
+		column("DAEMONS", "", func(n *cluster.Node) int { return int(n.Reserved.Pods) }),
+		column("MAX", "", func(n *cluster.Node) int { return int(n.Allocatable.Pods) }),
+		column("CPU REQ", "%", func(n *cluster.Node) int { return int(100 * n.Share(snapshot.CPU)) }),
+		column("MEM REQ", "%", func(n *cluster.Node) int { return int(100 * n.Share(snapshot.Memory)) }),
+	})
+}
+
+// maintenance is how long a node may be closed on an ordinary day.
+const maintenance = time.Hour
+
+func unevenSeverity(in *rule.Input, x explained) report.Severity {
+	lasting := true
+	switch x.Cause {
+	case balance.NotReady:
+		ready := x.Light.Conditions.Get(string(corev1.NodeReady))
+		lasting = ready != nil && in.Age(ready.Since) > max(in.MinAge, rule.NodeStartTime)
+	case balance.Cordon:
+		lasting = !slices.ContainsFunc(x.Light.Taints, func(t corev1.Taint) bool {
+			return t.Key == corev1.TaintNodeUnschedulable && t.TimeAdded != nil && in.Age(t.TimeAdded.Time) < maintenance
+		})
+	case balance.Taint:
+		lasting = blocker.Repels(x.Taint) && blocker.ClassOf(x.Taint) == blocker.Dedicated
+	case balance.Selector: // another value, such as a zone, is no slip
+		_, has := x.Light.Labels[x.Label]
+		lasting = x.Label != "" && !has
+	case balance.NodeAge: // new pods go to the light node anyway, so it matters only if the others are pressed
+		if x.TheirLoad() > 0.8 && balance.Load(x.Light) < 0.4 && in.Age(balance.Joined(in.Cluster, x.Light)) > maintenance && !in.Autoscalers.Seen() {
+			return report.Warning
+		}
+	}
+	if x.Cause.Closes() && lasting && !x.Level() {
+		return report.Warning
+	}
+	return report.Info
+}

@@ -1,0 +1,141 @@
+package distribution_test
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/nodefit/kubectl-nodefit/internal/clustertest"
+	"github.com/nodefit/kubectl-nodefit/pkg/report"
+)
+
+type testCluster = *clustertest.Cluster
+
+// fill runs one-replica workloads on a node, so that no spread comes into it.
+func fill(c testCluster, node string, count int, shape func(*clustertest.Workload) *clustertest.Workload) clustertest.Pods {
+	var pods clustertest.Pods
+	for i := range count {
+		w := c.Deployment(fmt.Sprintf("shop/%s-app-%d", node, i)).Requests("cpu=100m", "memory=256Mi")
+		if shape != nil {
+			w = shape(w)
+		}
+		pods.List = append(pods.List, w.Running(node).List...)
+	}
+	return pods
+}
+
+func TestTheCauseOfUnevenPods(t *testing.T) {
+	type workload = *clustertest.Workload
+	for name, test := range map[string]struct {
+		cause, says, advises string
+		severity             report.Severity
+		node                 func(testCluster, clustertest.Nodes)
+		light, heavy         func(workload) workload
+	}{
+		"not ready": {cause: "not-ready", severity: report.Warning, says: "PLEG", node: func(_ testCluster, n clustertest.Nodes) { n[:1].NotReady(time.Hour, "PLEG is not healthy") }},
+		"a cordon":  {cause: "cordon", severity: report.Warning, advises: "uncordon n-1", node: func(_ testCluster, n clustertest.Nodes) { n[:1].Cordon() }},
+		"a new cordon": {cause: "cordon", severity: report.Info, node: func(_ testCluster, n clustertest.Nodes) {
+			n[:1].Cordon()[0].Spec.Taints[0].TimeAdded = new(clustertest.Ago(10 * time.Minute))
+		}},
+		"a taint": {
+			cause: "taint", severity: report.Warning, says: "100% of the pods on its peers do not tolerate disk=bad", advises: "taint nodes n-1 disk:NoSchedule-",
+			node: func(_ testCluster, n clustertest.Nodes) { n[:1].Taint("disk=bad:NoSchedule") }, light: func(w workload) workload { return w.Tolerate("disk=bad:NoSchedule") },
+		},
+		"a soft taint": {cause: "taint", severity: report.Info, says: "only lowers", node: func(_ testCluster, n clustertest.Nodes) { n[:1].Taint("spare:PreferNoSchedule") }},
+		"a missing label": {
+			cause: "selector", severity: report.Warning, advises: "label nodes n-1 tier=app",
+			node: func(_ testCluster, n clustertest.Nodes) { n[1:].Label("tier=app") }, heavy: func(w workload) workload { return w.Select("tier=app") },
+		},
+		"max-pods":     {cause: "max-pods", severity: report.Warning, advises: "maxPods: 110", node: func(_ testCluster, n clustertest.Nodes) { n[:1].Size("pods=6") }},
+		"a small node": {cause: "node-size", severity: report.Info, says: "nothing is wrong", node: func(_ testCluster, n clustertest.Nodes) { n[:1].Size("cpu=1", "memory=4Gi") }},
+		"large pods":   {cause: "large-pods", severity: report.Info, says: "Requests are level", light: func(w workload) workload { return w.Requests("cpu=400m") }},
+		"a late join":  {cause: "node-age", severity: report.Info, says: "joined, 3h ago", advises: "LowNodeUtilization", node: func(_ testCluster, n clustertest.Nodes) { n[:1].Age(3 * time.Hour) }},
+		"anti-affinity": {
+			cause: "affinity", severity: report.Info, heavy: func(w workload) workload { return w.Avoid(corev1.LabelHostname, "app=noisy") },
+			node: func(c testCluster, _ clustertest.Nodes) { c.Deployment("shop/noisy").Running("n-1") },
+		},
+		"cached images": {
+			cause: "image-locality", severity: report.Info,
+			heavy: func(w workload) workload {
+				return w.Edit(func(s *corev1.PodSpec) { s.Containers[0].Image = "example.com/big:1" })
+			},
+			node: func(_ testCluster, n clustertest.Nodes) {
+				n[1:].Edit(func(n *corev1.Node) {
+					n.Status.Images = []corev1.ContainerImage{{Names: []string{"example.com/big:1"}, SizeBytes: 2 << 30}}
+				})
+			},
+		},
+		"nothing": {cause: "unknown", severity: report.Info, says: "Ruled out: the node's health, a cordon, a taint"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			c := clustertest.New(t)
+			nodes := c.Nodes("n", 3)
+			if test.node != nil {
+				test.node(c, nodes)
+			}
+			fill(c, "n-1", 6, test.light).Age(2 * time.Hour)
+			fill(c, "n-2", 24, test.heavy)
+			fill(c, "n-3", 26, test.heavy)
+			c.Diagnose().One("uneven-pods").About("Node/n-1").Has(report.Facts{Cause: test.cause}).Is(test.severity).Says(test.says).Advises(test.advises)
+		})
+	}
+}
+
+func TestOnlyPeersAreCompared(t *testing.T) {
+	for name, setAside := range map[string]func(clustertest.Nodes){
+		"another group":     func(n clustertest.Nodes) { n.InGroup("other") },
+		"the control plane": func(n clustertest.Nodes) { n.ControlPlane() },
+		"a dedicated node":  func(n clustertest.Nodes) { n.Label("team=db").Taint("team=db:NoSchedule") },
+		"another role":      func(n clustertest.Nodes) { n.Label("node-role.kubernetes.io/ingress=") },
+		"a GPU node":        func(n clustertest.Nodes) { n.Size("nvidia.com/gpu=1") },
+		"a new node":        func(n clustertest.Nodes) { n.Age(time.Minute) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			c := clustertest.New(t)
+			nodes := c.Nodes("n", 3).Label("site=a")
+			setAside(nodes[:1])
+			fill(c, "n-2", 20, nil)
+			fill(c, "n-3", 20, nil)
+			c.Diagnose().None("uneven-pods")
+			c.Diagnose("--peers", "site=a").One("uneven-pods").About("Node/n-1")
+			c.Run("diagnose", "--peers", "site=b").FailsWith("--peers needs two nodes")
+		})
+	}
+}
+
+func TestWhatIsNotUneven(t *testing.T) {
+	c := clustertest.New(t)
+	nodes := c.Nodes("n", 3)
+	fill(c, "n-1", 15, nil)
+	fill(c, "n-2", 20, nil)
+	fill(c, "n-3", 20, nil)
+	for i := range 12 {
+		c.DaemonSet(fmt.Sprint("ops/agent-", i)).Running("n-2", "n-3")
+	}
+	c.Diagnose().None("uneven-pods")
+
+	c.Node("n-4").Label("karpenter.sh/nodepool=default")
+	nodes.Label("karpenter.sh/nodepool=default")
+	c.Diagnose().None("uneven-pods")
+}
+
+func TestOneNodeThatHoldsAlmostAll(t *testing.T) {
+	c := clustertest.New(t)
+	c.Nodes("n", 3)[1:].Age(time.Hour)
+	fill(c, "n-1", 20, nil)
+	c.Diagnose().Quiet().One("uneven-pods").About("Node/n-2", "Node/n-3", "Node/n-1").Has(report.Facts{Cause: "node-age"})
+}
+
+func TestInconsistentMaxPods(t *testing.T) {
+	c := clustertest.New(t)
+	nodes := c.Nodes("n", 3)
+	nodes[:1].Size("pods=150", "cpu=16")
+	c.Diagnose().None("max-pods-inconsistent")
+	nodes[:1].Size("cpu=4")
+	c.Diagnose().One("max-pods-inconsistent").Is(report.Info).About("Node/n-1", "Node/n-2", "Node/n-3").Says("110 on n-2 and n-3, and 150 on n-1")
+	nodes[1:].Size("pods=10")
+	fill(c, "n-2", 10, nil)
+	c.Diagnose().One("max-pods-inconsistent").Is(report.Warning)
+}
