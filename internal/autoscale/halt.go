@@ -98,7 +98,7 @@ func (a *ClusterAutoscaler) HaltOn(c *cluster.Cluster) *Halt {
 	needsReadyNode := !a.Version.Has(release.ScalesWithNoReadyNodes) || !a.Bool("scale-up-from-zero", true)
 	if needsReadyNode && !slices.ContainsFunc(nodes, func(n *cluster.Node) bool { return a.countsReady(n) && !n.Unschedulable }) {
 		return &Halt{Cause: message.NoReadyNodes, Likely: true, Evidence: []string{
-			fmt.Sprintf("0 of %s are both ready and uncordoned, and %s needs one", term.Count(len(nodes), "node"), a),
+			fmt.Sprintf("No node is both ready and uncordoned, and %s needs one", a),
 		}}
 	}
 	unready := len(cluster.Where(nodes, func(n *cluster.Node) bool { return !a.countsReady(n) && c.Age(n.Created) > startupTime }))

@@ -64,6 +64,17 @@ func (p *Provisioning) Suiting() []PoolVerdict {
 	return cluster.Where(p.Pools, PoolVerdict.Suits)
 }
 
+// Serving is the pool that the pod's node should come from, an open one first.
+// It is nil where none is known to suit, or Karpenter has refused the pod for the open ones.
+func (p *Provisioning) Serving() *PoolVerdict {
+	suiting := p.Suiting()
+	open := slices.IndexFunc(suiting, PoolVerdict.Launches)
+	if suiting == nil || suiting[0].Untested || open >= 0 && p.Said != nil {
+		return nil
+	}
+	return &suiting[max(open, 0)]
+}
+
 // Decide models its decision on a pod of the base model.
 func (k *Karpenter) Decide(pod *snapshot.Pod) *Provisioning {
 	p := &Provisioning{Ignored: karpenterIgnores(pod), Said: k.said(pod)}

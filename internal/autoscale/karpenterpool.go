@@ -147,6 +147,17 @@ func (v PoolVerdict) Describe() string {
 	return lead
 }
 
+// PoolColumns head a table of pools' verdicts.
+var PoolColumns = []string{"NODEPOOL", "A NEW NODE"}
+
+// Row words a verdict under PoolColumns.
+func (v PoolVerdict) Row() []string { return []string{v.Pool.Name, v.Describe()} }
+
+// NearestFirst orders verdicts so that a table that is cut short keeps the pools that matter.
+func NearestFirst(verdicts []PoolVerdict) []PoolVerdict {
+	return slices.SortedStableFunc(slices.Values(verdicts), func(a, b PoolVerdict) int { return cmp.Compare(len(a.Blockers), len(b.Blockers)) })
+}
+
 // Objections words the blockers.
 func (v PoolVerdict) Objections() string {
 	reasons := make([]string, len(v.Blockers))

@@ -181,7 +181,7 @@ func skip(c *cluster.Cluster, g *Group, growth Growth) (message.SkipCause, strin
 	case g.Status.Backoff:
 		return message.InBackoff, "in backoff after a failed scale-up"
 	case g.Status.Unhealthy:
-		return message.NotReady, fmt.Sprintf("unhealthy, with %d of %d nodes ready", g.Status.Ready, g.Size)
+		return message.NotReady, fmt.Sprintf("unhealthy, with %d of %s ready", g.Status.Ready, term.Count(g.Size, "node"))
 	case g.Listed && size >= most:
 		return message.AtMax, fmt.Sprintf("at its maximum of %d", most)
 	}
@@ -191,7 +191,7 @@ func skip(c *cluster.Cluster, g *Group, growth Growth) (message.SkipCause, strin
 // overLimit says which total of the cluster one more such node would exceed, or is "".
 func (a *ClusterAutoscaler) overLimit(c *cluster.Cluster, template *cluster.Node) string {
 	if most := a.Int("max-nodes-total", 0); most > 0 && len(c.AllNodes()) >= most {
-		return fmt.Sprintf("the cluster has %d nodes, and --max-nodes-total is %d", len(c.AllNodes()), most)
+		return fmt.Sprintf("the cluster has %s, and --max-nodes-total is %d", term.Count(len(c.AllNodes()), "node"), most)
 	}
 	for _, total := range []struct {
 		flag   string

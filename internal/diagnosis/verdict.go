@@ -2,14 +2,16 @@ package diagnosis
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"time"
 
+	"k8s.io/apimachinery/pkg/labels"
+
 	"github.com/nodefit/kubectl-nodefit/internal/cluster"
 	"github.com/nodefit/kubectl-nodefit/internal/rule"
 	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
+	"github.com/nodefit/kubectl-nodefit/internal/target"
 	"github.com/nodefit/kubectl-nodefit/internal/term"
 	"github.com/nodefit/kubectl-nodefit/pkg/report"
 )
@@ -22,12 +24,12 @@ func verdictOf(in *rule.Input, shown []*finding, summary report.Summary, o Optio
 func headline(in *rule.Input, serious []*finding, summary report.Summary, s scope) string {
 	var pending []*snapshot.Pod
 	for _, f := range serious {
-		pending = append(pending, cluster.Where(f.Pods, func(p *snapshot.Pod) bool { return p.Unscheduled() || p.BoundNotStarted() })...)
+		pending = append(pending, cluster.Where(f.Pods, func(p *snapshot.Pod) bool { return (p.Unscheduled() || p.BoundNotStarted()) && s.covers(p) })...)
 	}
 	roots := len(cluster.GroupBy(serious, func(f *finding) *finding { return f.root }))
 	switch {
 	case pending != nil:
-		return pendingHeadline(in, union(pending)) + outlook(serious)
+		return pendingHeadline(in, union(pending), s) + outlook(serious, pending)
 	case roots == 1:
 		return serious[0].Title + "."
 	case roots > 1:
@@ -42,27 +44,48 @@ func headline(in *rule.Input, serious []*finding, summary report.Summary, s scop
 	return "No problems found."
 }
 
+// covers reports whether a pod was asked about. A finding that is shown may hold up others too.
+func (s scope) covers(pod *snapshot.Pod) bool {
+	named := func(t target.Target) bool {
+		if t.Node != nil {
+			return pod.NodeName == "" || pod.NodeName == t.Node.Name
+		}
+		return t.Pod == pod || t.Pod == nil && s.WorkloadOf(pod) == t.Workload
+	}
+	switch node := s.Node(pod.NodeName); {
+	case s.PodSelector != nil && !s.PodSelector.Matches(labels.Set(pod.Labels)),
+		s.NodeSelector != nil && node != nil && !s.NodeSelector.Matches(labels.Set(node.Labels)):
+		return false
+	case len(s.Targets) > 0:
+		return slices.ContainsFunc(s.Targets, named)
+	}
+	return s.Namespace == "" || pod.Namespace == s.Namespace
+}
+
 // outlook answers the question that comes next, where it has one answer for all the pods.
-func outlook(serious []*finding) string {
+func outlook(serious []*finding, pending []*snapshot.Pod) string {
 	refused := map[*snapshot.Pod]bool{}
 	for _, f := range serious {
 		for _, pod := range f.Pods {
 			refused[pod] = refused[pod] || strings.HasPrefix(f.rule, "scale-up-") || strings.HasPrefix(f.rule, "nodepool-")
 		}
 	}
-	if slices.Contains(slices.Collect(maps.Values(refused)), false) {
+	if slices.ContainsFunc(pending, func(p *snapshot.Pod) bool { return !refused[p] }) {
 		return ""
 	}
 	return " No node is coming."
 }
 
-func pendingHeadline(in *rule.Input, pods []*snapshot.Pod) string {
+func pendingHeadline(in *rule.Input, pods []*snapshot.Pod, s scope) string {
 	workloads := cluster.GroupBy(pods, in.WorkloadOf)
 	wait := ""
 	if since := rule.Earliest(pods, func(p *snapshot.Pod) time.Time { return p.Created }); !in.Young(since) {
 		wait = in.For(since)
 	}
-	switch w := in.WorkloadOf(pods[0]); {
+	w := in.WorkloadOf(pods[0])
+	// "1 of 3" would call the others well, where narrowing only hides them.
+	hidden := slices.ContainsFunc(w.Live(), func(p *snapshot.Pod) bool { return !s.covers(p) })
+	switch {
 	case len(workloads) > 1 && wait != "":
 		return fmt.Sprintf("%d pods of %d workloads Pending, the oldest%s.", len(pods), len(workloads), wait)
 	case len(workloads) > 1:
@@ -71,7 +94,7 @@ func pendingHeadline(in *rule.Input, pods []*snapshot.Pod) string {
 		return "A pod is Pending" + wait + "."
 	case w.Bare():
 		return fmt.Sprintf("Pod %s Pending%s.", w.Name(), wait)
-	case !in.WholeIn(snapshot.Pods, w.Ref.Namespace):
+	case !in.WholeIn(snapshot.Pods, w.Ref.Namespace) || len(w.Live()) == 1 || hidden:
 		return fmt.Sprintf("%s of %s Pending%s.", term.Count(len(pods), "pod"), w.Name(), wait)
 	default:
 		return fmt.Sprintf("%d of %d %s pods Pending%s.", len(pods), len(w.Live()), w.Name(), wait)

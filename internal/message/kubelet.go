@@ -114,3 +114,42 @@ func ParseStall(reason, text string) Stall {
 	}
 	return StallOther
 }
+
+var (
+	stalledImage  = pattern(`image "([^"]+)"`)
+	missingObject = pattern(`(configmap|secret)s? "([^"]+)" not found`)
+	missingKey    = pattern(`couldn't find key (\S+) in (\S+ \S+)`)
+)
+
+// Particular words a stall with the object that the kubelet names, or is "" if it names none.
+func (s Stall) Particular(reason, text string) string {
+	switch s {
+	case StallImage:
+		if image := capture(stalledImage, text); image != "" {
+			return "image " + image + " cannot be pulled"
+		}
+	case StallConfig:
+		if m := missingObject.FindStringSubmatch(text); m != nil && strings.EqualFold(m[1], "secret") {
+			return "Secret " + m[2] + " is missing"
+		} else if m != nil {
+			return "ConfigMap " + m[2] + " is missing"
+		}
+		if m := missingKey.FindStringSubmatch(text); m != nil {
+			return m[2] + " has no key " + m[1]
+		}
+	case StallVolume:
+		if volume := capture(attachVolume, text); volume != "" {
+			return "volume " + volume + " cannot be mounted"
+		}
+	case StallOther:
+		if reason != "" {
+			return "the kubelet reports " + reason
+		}
+	}
+	return ""
+}
+
+// DriverUnregistered reports a mount that fails because its CSI driver has not registered on the node.
+func DriverUnregistered(text string) bool {
+	return fold(text).has("not found in the list of registered CSI drivers", "does not contain driver")
+}

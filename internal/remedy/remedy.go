@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
+	"github.com/nodefit/kubectl-nodefit/internal/autoscale"
 	"github.com/nodefit/kubectl-nodefit/internal/blocker"
 	"github.com/nodefit/kubectl-nodefit/internal/change"
 	"github.com/nodefit/kubectl-nodefit/internal/cluster"
@@ -25,11 +26,16 @@ type Problem struct {
 	Pod      *snapshot.Pod
 	Count    int
 	Set      *fit.Set
+	// Autoscalers and Karpenter, which may be nil, say who would add a node.
+	Autoscalers autoscale.Autoscalers
+	Karpenter   *autoscale.Provisioning
+	// Ordered is a node that one of them has asked for, or nil.
+	Ordered *autoscale.Arrival
 }
 
 // Of is the problem of a wait.
 func Of(in *rule.Input, w *rule.Wait) Problem {
-	return Problem{Cluster: in.Cluster, Workload: w.Workload, Pod: w.Pod, Count: len(w.Pods), Set: w.Blamed}
+	return Problem{Cluster: in.Cluster, Workload: w.Workload, Pod: w.Pod, Count: len(w.Pods), Set: w.Blamed, Autoscalers: in.Autoscalers, Karpenter: w.Karpenter, Ordered: w.Arrival}
 }
 
 // For lists candidates that would lift one blocker, the gentlest first. It has
@@ -37,6 +43,9 @@ func Of(in *rule.Input, w *rule.Wait) Problem {
 func (p Problem) For(b *blocker.Blocker) []rule.Fix {
 	if len(p.Set.Nodes) == 0 {
 		return nil
+	}
+	if p.LeftToPool(b) {
+		return p.AskKarpenter()
 	}
 	switch b.Kind {
 	case blocker.Cordon:
@@ -46,6 +55,9 @@ func (p Problem) For(b *blocker.Blocker) []rule.Fix {
 	case blocker.Selector:
 		return p.forSelector(b)
 	case blocker.Resource:
+		if b.Size == blocker.TooSmall && p.Pod.Pin == "" {
+			return p.shrinkToNode(b)
+		}
 		return append(p.lowerRequest(b), p.AddNodes()...)
 	case blocker.Port, blocker.AntiAffinity:
 		return p.forRival(b)
@@ -71,23 +83,6 @@ func (p Problem) Edit(summary, givesUp string, edits ...change.PodEdit) rule.Fix
 // SoftenSpread makes a hard spread a preference.
 func (p Problem) SoftenSpread(key string) rule.Fix {
 	return p.Edit("Make the spread over "+key+" a preference", "Replicas may then bunch up, which weakens availability", change.Respread{Key: key, Soften: true})
-}
-
-// AddNodes adds as many nodes like the nearest as the pods need, if a new one would take any.
-func (p Problem) AddNodes() []rule.Fix {
-	if len(p.Set.Nodes) == 0 || p.Pod.Pin != "" || p.Set.Nodes[0].Virtual() || p.Set.Nodes[0].TaintOf(blocker.ControlPlane) != nil || p.Tied() || p.sharesDomain() {
-		return nil
-	}
-	like := p.Set.Nodes[0]
-	each := like.Twin("").Holds(p.Pod.Shape.Requests)
-	if each == 0 {
-		return nil
-	}
-	if p.Set.Of(blocker.Port, blocker.AntiAffinity) != nil {
-		each = 1
-	}
-	count := (p.Count + each - 1) / each
-	return []rule.Fix{{Summary: "Add " + term.Count(count, "node"), Changes: []change.Change{change.AddNodes{Like: like, Count: count}}}}
 }
 
 // Tied reports whether a selector, a local volume or a pod to join holds the pod to its nodes, so that no new one would do.

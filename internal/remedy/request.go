@@ -5,11 +5,14 @@ import (
 	"fmt"
 	"slices"
 	"sort"
+	"strings"
 
 	"github.com/nodefit/kubectl-nodefit/internal/blocker"
 	"github.com/nodefit/kubectl-nodefit/internal/change"
+	"github.com/nodefit/kubectl-nodefit/internal/cluster"
 	"github.com/nodefit/kubectl-nodefit/internal/rule"
 	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
+	"github.com/nodefit/kubectl-nodefit/internal/term"
 )
 
 var risks = map[string]string{
@@ -27,8 +30,62 @@ func (p Problem) lowerRequest(b *blocker.Blocker) []rule.Fix {
 	if MissingMilli(b) {
 		target = min(target, b.Needed/1000)
 	}
-	// Halving what a pod that could run asks for is no longer a tuning.
-	if target <= 0 || b.Size == blocker.Occupied && target*2 < b.Needed {
+	// Halving a request is no longer a tuning, unless the pod's one node could never hold it.
+	if target*2 < b.Needed && (b.Size == blocker.Occupied || p.Pod.Pin == "") {
+		return nil
+	}
+	return p.lowerTo(b, target)
+}
+
+// shrinkToNode lowers each request that is too large to what an empty node
+// holds, and no further: that the nodes are busy as well takes more of them.
+func (p Problem) shrinkToNode(hardest *blocker.Blocker) []rule.Fix {
+	largest := slices.MaxFunc(p.Set.Nodes, func(x, y *cluster.Node) int { return cmp.Compare(x.Room(hardest.Name), y.Room(hardest.Name)) })
+	tooLarge := cluster.Where(p.Set.Blockers, func(b blocker.Blocker) bool { return b.Size == blocker.TooSmall })
+	requests := p.Pod.Shape.Requests
+	var fix rule.Fix
+	for i, b := range tooLarge {
+		step := stepOf(b.Name, b.Needed)
+		target := largest.Room(b.Name) / step * step
+		if MissingMilli(&b) {
+			target = min(target, b.Needed/1000)
+		}
+		part := p.lowerTo(&b, target)
+		if part == nil {
+			return nil
+		}
+		if requests = requests.With(b.Name, target); i == 0 {
+			fix = part[0]
+			continue
+		}
+		fix.Summary, fix.GivesUp = fix.Summary+" and"+strings.TrimPrefix(part[0].Summary, "Lower"), fix.GivesUp+". "+part[0].GivesUp
+		fix.Changes = append(fix.Changes, part[0].Changes...)
+	}
+	left := p.Count
+	for _, node := range p.Set.Nodes {
+		left -= node.Holds(requests)
+	}
+	if left <= 0 {
+		return []rule.Fix{fix}
+	}
+	add, byHand := p.nodesFor(left, requests)
+	switch ca := p.Autoscalers.Cluster; {
+	case !byHand:
+		fix.Summary += ", and make room for it"
+	case ca != nil && ca.Halt == nil && ca.GroupOf(add.Like) != nil && ca.GroupOf(add.Like).Listed:
+		fix.Summary += ", so that the autoscaler can add a node"
+	default:
+		fix.Summary, fix.Changes = fix.Summary+", and add "+term.Count(add.Count, "node"), append(fix.Changes, add)
+	}
+	if len(tooLarge) > 1 {
+		return []rule.Fix{fix}
+	}
+	return append([]rule.Fix{fix}, p.lowerRequest(hardest)...)
+}
+
+// lowerTo is the fix that brings the pod's total to a target, or nil if no edit of its template can.
+func (p Problem) lowerTo(b *blocker.Blocker, target int64) []rule.Fix {
+	if target <= 0 || b.Name == snapshot.PodSlots {
 		return nil
 	}
 	edits := requestEdits(p.Pod.Shape, b.Name, target)
@@ -51,19 +108,23 @@ func MissingMilli(b *blocker.Blocker) bool {
 	return b.Name == snapshot.CPU && b.Size == blocker.TooSmall && b.Needed >= 100_000 && b.Needed%50_000 == 0
 }
 
-func (p Problem) largestThatFits(resource string, needed int64) int64 {
-	step := int64(1)
+// stepOf is the unit in which a request of this size looks round.
+func stepOf(resource string, needed int64) int64 {
 	switch {
 	case resource == snapshot.CPU && needed >= 1000:
-		step = 100
+		return 100
 	case resource == snapshot.CPU:
-		step = 10
+		return 10
 	case snapshot.InBytes(resource) && needed >= 4<<30:
-		step = 256 << 20
+		return 256 << 20
 	case snapshot.InBytes(resource):
-		step = 16 << 20
+		return 16 << 20
 	}
-	pods := int64(p.Count)
+	return 1
+}
+
+func (p Problem) largestThatFits(resource string, needed int64) int64 {
+	step, pods := stepOf(resource, needed), int64(p.Count)
 	if p.Pod.Pin != "" { // each has a node of its own, and needs room on it
 		pods = int64(len(p.Set.Nodes))
 	}

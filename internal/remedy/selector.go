@@ -52,9 +52,12 @@ func (p Problem) nodesToLabel(b *blocker.Blocker) []*cluster.Node {
 		return nil
 	}
 	var nodes []*cluster.Node
-	left := p.Count
+	left, judge := p.Count, fit.New(p.Cluster, p.Pod)
+	onlyUnlabelled := func(node *cluster.Node) bool {
+		return !slices.ContainsFunc(judge.Node(node).Blockers, func(other blocker.Blocker) bool { return other.Kind != blocker.Selector })
+	}
 	for _, node := range p.Set.Nodes {
-		if _, labelled := node.Labels[b.Name]; !labelled && left > 0 && node.Holds(p.Pod.Shape.Requests) > 0 {
+		if _, labelled := node.Labels[b.Name]; !labelled && left > 0 && onlyUnlabelled(node) {
 			nodes, left = append(nodes, node), left-node.Holds(p.Pod.Shape.Requests)
 		}
 	}

@@ -3,8 +3,8 @@ package rule
 import (
 	"slices"
 
-	"github.com/nodefit/kubectl-nodefit/internal/autoscale"
 	"github.com/nodefit/kubectl-nodefit/internal/blocker"
+	"github.com/nodefit/kubectl-nodefit/internal/cluster"
 	"github.com/nodefit/kubectl-nodefit/internal/fit"
 	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
 	"github.com/nodefit/kubectl-nodefit/internal/term"
@@ -48,13 +48,27 @@ func (in *Input) askAutoscalers(w *Wait) {
 
 // poolThatSuits says that the pod is right to ask for a kind of node that does not exist yet, or is "".
 func (w *Wait) poolThatSuits() string {
-	lacking := slices.ContainsFunc(w.Blamed.Blockers, func(b blocker.Blocker) bool { return b.Mismatch() || b.Size == blocker.TooSmall })
-	pools := w.Karpenter.Suiting()
-	if !lacking || pools == nil || w.Karpenter.Said != nil && slices.ContainsFunc(pools, autoscale.PoolVerdict.Launches) {
+	lacking := slices.ContainsFunc(w.Blamed.Blockers, func(b blocker.Blocker) bool {
+		return b.Mismatch() || b.Size == blocker.TooSmall || b.Kind == blocker.Taint && !b.Unavailable()
+	})
+	pool := w.Karpenter.Serving()
+	if !lacking || pool == nil {
 		return ""
 	}
-	if w.Blamed.Of(blocker.Resource) != nil && pools[0].Open == nil {
-		return "Karpenter picks a node's size for its pods, so NodePool " + pools[0].Pool.Name + " may have a larger one"
+	if w.Blamed.Of(blocker.Resource) != nil && pool.Open == nil {
+		return "Karpenter picks a node's size for its pods, so NodePool " + pool.Pool.Name + " may have a larger one"
 	}
-	return "Such a node need not exist yet: Karpenter's NodePool " + pools[0].Pool.Name + " " + pools[0].Describe()
+	return "A node for it need not exist yet: Karpenter's NodePool " + pool.Pool.Name + " " + pool.Describe()
+}
+
+// WantsRoom reports whether one more node, like one that is there, could end the wait.
+func (w *Wait) WantsRoom() bool {
+	if w.Pod.Pin != "" || !w.Blamed.Only(liftsAsPodsLeave) {
+		return false
+	}
+	return w.Judge == nil || slices.ContainsFunc(w.Miss.Sets, func(set *fit.Set) bool {
+		return set.Only(liftsAsPodsLeave) && slices.ContainsFunc(cluster.GroupBy(set.Nodes, (*cluster.Node).Zone), func(like []*cluster.Node) bool {
+			return w.Judge.Node(like[0].Twin("new-node")).Fits()
+		})
+	})
 }

@@ -107,3 +107,16 @@ func (i *Impact) Finding(fact, title, summary string) Finding {
 
 // KeyOf is the key of a finding about one object.
 func KeyOf(ref snapshot.Ref) string { return ref.Kind + "/" + ref.Key() }
+
+// Portion words a part of a whole, as "2 of 5 nodes", "both nodes" or "the only node".
+func Portion(part, whole int, noun string) string {
+	switch {
+	case part != whole:
+		return fmt.Sprintf("%d of %s", part, term.Count(whole, noun))
+	case whole == 1:
+		return "the only " + noun
+	case whole == 2:
+		return "both " + noun + "s"
+	}
+	return "all " + term.Count(whole, noun)
+}

@@ -1,6 +1,7 @@
 package rule
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -49,6 +50,11 @@ func (c *Case) Gated() bool {
 	return len(c.Pod.Shape.Gates) > 0 || c.Pod.Refusal != nil && c.Pod.Refusal.Reason == "SchedulingGated"
 }
 
+// Released reports whether the pod's gates are gone, and no scheduler has looked at it since.
+func (c *Case) Released() bool {
+	return c.Gated() && len(c.Pod.Shape.Gates) == 0 && c.Pod.Unseen == 0
+}
+
 // Seen reports whether a scheduler has looked at the pod.
 func (c *Case) Seen() bool { return c.Said != nil || c.Pod.Refusal != nil && !c.Gated() }
 
@@ -73,7 +79,7 @@ func (in *Input) addWaits(w *cluster.Workload) {
 		}
 	}
 	for _, wait := range waits {
-		since := Earliest(wait.Pods, func(p *snapshot.Pod) time.Time { return p.Created })
+		since := Earliest(wait.Pods, in.waitingSince)
 		hopeless := !in.Autoscalers.Seen() && slices.ContainsFunc(wait.Blamed.Blockers, func(b blocker.Blocker) bool { return b.Size == blocker.TooSmall })
 		if wait.Seen() && in.ageUnknown(since, hopeless) {
 			since = time.Time{}
@@ -87,8 +93,42 @@ func (in *Input) addWaits(w *cluster.Workload) {
 	in.Waits = append(in.Waits, waits...)
 }
 
+// waitingSince leaves out a pod's time in a queue. Lifting a gate leaves no
+// date of its own, not even on the condition, so the first refusal stands for it.
+func (in *Input) waitingSince(pod *snapshot.Pod) time.Time {
+	// Before 1.30, the condition of a pod that was once gated has no time.
+	wasGated := pod.Refusal != nil && pod.Refusal.Since.IsZero()
+	for key := range pod.Labels {
+		wasGated = wasGated || strings.HasPrefix(key, "kueue.x-k8s.io/")
+	}
+	if !wasGated || pod.Created.IsZero() {
+		return pod.Created
+	}
+	var refused []time.Time
+	for _, event := range in.EventsOf(pod.Ref(), pod.Created) {
+		if event.Reason == "FailedScheduling" {
+			refused = append(refused, cmp.Or(event.First, event.Last))
+		}
+	}
+	if refused == nil {
+		return pod.Created
+	}
+	return slices.MinFunc(refused, time.Time.Compare)
+}
+
 // NodeStartTime is how long a new node may take to become ready and shed its start-up taints.
 const NodeStartTime = 5 * time.Minute
+
+// Grace is a time that something new is allowed. It shrinks with a MinAge below the usual, or that could not be turned off.
+func (in *Input) Grace(full time.Duration) time.Duration {
+	const usual = 2 * time.Minute
+	return time.Duration(float64(full) * min(float64(in.MinAge)/float64(usual), 1))
+}
+
+// JustJoined reports whether a node may still be starting.
+func (in *Input) JustJoined(node *cluster.Node) bool {
+	return in.Age(node.Created) < in.Grace(NodeStartTime)
+}
 
 // excuse lowers the severity of a wait that something under way will end.
 func (in *Input) excuse(w *Wait) {
@@ -96,9 +136,7 @@ func (in *Input) excuse(w *Wait) {
 		w.Lower(report.Info, "The scheduler is making room for it on "+node.Name)
 	}
 	for _, set := range w.Miss.Sets {
-		starting := cluster.Where(set.Nodes, func(n *cluster.Node) bool {
-			return in.Age(n.Created) < NodeStartTime && !n.Unschedulable && !n.Leaving()
-		})
+		starting := cluster.Where(set.Nodes, func(n *cluster.Node) bool { return in.JustJoined(n) && !n.Unschedulable && !n.Leaving() })
 		if starting != nil && set.Only((*blocker.Blocker).Starting) {
 			w.Lower(report.Info, "Node "+starting[0].Name+" has just joined, and will take it once ready")
 		}
@@ -129,7 +167,7 @@ func (in *Input) ClaimFailure(claim *snapshot.Claim) *snapshot.Event {
 
 // signature leaves out claim names, which differ between a StatefulSet's replicas.
 func (c *Case) signature() string {
-	signature := fmt.Sprint(c.Gated(), c.Seen(), c.Judge == nil, len(c.Miss.Fitting) > 0, c.Pod.NominatedNode != "", c.Pod.Shape.Scheduler())
+	signature := fmt.Sprint(c.Gated(), c.Released(), c.Seen(), c.Judge == nil, len(c.Miss.Fitting) > 0, c.Pod.NominatedNode != "", c.Pod.Shape.Scheduler())
 	for i := range c.Blamed.Blockers {
 		id := c.Blamed.Blockers[i].Identity()
 		if slices.Contains(c.Pod.Claims, id.Name) {
@@ -221,6 +259,11 @@ func (w *Wait) Finding(fact, title, summary string, evidence ...string) Finding 
 
 // Blocked is Finding for a blocker: it adds how the other nodes fare, and the scheduler's word.
 func (w *Wait) Blocked(fact, title, summary string, evidence ...string) Finding {
+	return w.BlockedOn(w.Blamed, fact, title, summary, evidence...)
+}
+
+// BlockedOn is Blocked for a finding about other nodes than the nearest.
+func (w *Wait) BlockedOn(set *fit.Set, fact, title, summary string, evidence ...string) Finding {
 	f := w.Finding(fact, title, summary, evidence...)
 	if w.Judge == nil {
 		if w.Said != nil {
@@ -231,7 +274,7 @@ func (w *Wait) Blocked(fact, title, summary string, evidence ...string) Finding 
 	if pool := w.poolThatSuits(); pool != "" {
 		f.Evidence = append(f.Evidence, pool)
 	}
-	if others := w.otherSets(); others != "" {
+	if others := w.otherSets(set); others != "" {
 		f.Evidence = append(f.Evidence, "Other nodes: "+others)
 	}
 	if unchecked := w.Judge.Unchecked(); unchecked != nil {
@@ -243,15 +286,23 @@ func (w *Wait) Blocked(fact, title, summary string, evidence ...string) Finding 
 	return f
 }
 
-func (w *Wait) otherSets() string {
+func (w *Wait) otherSets(told *fit.Set) string {
 	const most = 3
 	var parts []string
 	rest := 0
-	for _, set := range w.Miss.Sets[min(1, len(w.Miss.Sets)):] {
+	if told == w.Blamed {
+		told = w.Miss.Nearest()
+	}
+	others := cluster.Where(w.Miss.Sets, func(s *fit.Set) bool { return s != told })
+	for _, alike := range cluster.GroupBy(others, func(s *fit.Set) string { return blocker.Labels(s.Blockers) }) {
+		count := 0
+		for _, set := range alike {
+			count += set.Count
+		}
 		if len(parts) < most {
-			parts = append(parts, fmt.Sprintf("%d (%s)", set.Count, blocker.Labels(set.Blockers)))
+			parts = append(parts, fmt.Sprintf("%d (%s)", count, blocker.Labels(alike[0].Blockers)))
 		} else {
-			rest += set.Count
+			rest += count
 		}
 	}
 	if rest > 0 {

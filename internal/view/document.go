@@ -22,7 +22,7 @@ type Pod struct {
 	Refusal           string      `json:"refusal,omitempty"`
 	ScoresApproximate bool        `json:"scoresApproximate,omitzero"`
 	Preemption        *Preemption `json:"preemption,omitzero"`
-	// Autoscaler says what Cluster Autoscaler does for the pod, where one is seen.
+	// Autoscaler says what Cluster Autoscaler and Karpenter do for the pod, where they are seen.
 	Autoscaler string      `json:"autoscaler,omitempty"`
 	NodeGroups []NodeGroup `json:"nodeGroups"`
 	Nodes      []Node      `json:"nodes"`
@@ -39,6 +39,8 @@ type Preemption struct {
 // NodeGroup is how the pod would fare on a group's new node.
 type NodeGroup struct {
 	Name string `json:"name"`
+	// Kind is NodeGroup for one of Cluster Autoscaler's, and NodePool for one of Karpenter's.
+	Kind string `json:"kind"`
 	Size int    `json:"size"`
 	// Min, Max and Fits are left out where they are unknown.
 	Min  *int  `json:"min,omitzero"`
@@ -59,6 +61,8 @@ type Node struct {
 	WouldStart bool      `json:"wouldStart"`
 	Unchecked  []string  `json:"unchecked"`
 	Blockers   []Blocker `json:"blockers"`
+	// Reason says why the pod would not start, where no blocker does.
+	Reason string `json:"reason,omitempty"`
 	// Nominated are the waiting pods that were counted as being on the node.
 	Nominated []string         `json:"nominated,omitempty"`
 	Score     *int64           `json:"score,omitzero"`
@@ -83,7 +87,7 @@ func (e *Explanation) Document() Document {
 		d.Pods = append(d.Pods, Pod{
 			Namespace: j.pod.Namespace, Name: j.pod.Name, Hypothetical: j.unborn, Refusal: j.refusal,
 			ScoresApproximate: j.whyApproximate() != "", Preemption: j.preemptionEntry(),
-			Autoscaler: j.autoscalerEntry(), NodeGroups: j.nodeGroups(), Nodes: j.nodeEntries(),
+			Autoscaler: j.autoscalerEntry(), NodeGroups: append(j.nodeGroups(), j.nodePools()...), Nodes: j.nodeEntries(),
 		})
 	}
 	return d
@@ -110,6 +114,9 @@ func (j *judgement) nodeEntries() []Node {
 		entry := Node{
 			Name: node.Name, Fits: verdict.Fits(), WouldStart: j.wouldStart(node, verdict), Unchecked: verdict.Unchecked,
 			Nominated: keys(j.judge.Nominated(node)),
+		}
+		if entry.Fits && !entry.WouldStart {
+			entry.Reason = "no pod IP: " + j.whyNoAddress(node)
 		}
 		for i := range verdict.Blockers {
 			entry.Blockers = append(entry.Blockers, blockerEntry(&verdict.Blockers[i]))

@@ -3,6 +3,7 @@ package view
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/nodefit/kubectl-nodefit/internal/autoscale"
 	"github.com/nodefit/kubectl-nodefit/internal/blocker"
@@ -27,9 +28,12 @@ func (j *judgement) scaleUp() *scaleUp {
 	if ca == nil || j.pod.Daemon() {
 		return nil
 	}
+	return &scaleUp{Decision: ca.Decide(j.pod, j.judge.WithDefaults()), autoscaler: ca, room: j.roomByDefault()}
+}
+
+func (j *judgement) roomByDefault() bool {
 	judge := j.judge.WithDefaults()
-	room := slices.ContainsFunc(judge.Candidates(), func(n *cluster.Node) bool { return judge.Node(n).Fits() })
-	return &scaleUp{Decision: ca.Decide(j.pod, judge), autoscaler: ca, room: room}
+	return slices.ContainsFunc(judge.Candidates(), func(n *cluster.Node) bool { return judge.Node(n).Fits() })
 }
 
 // idle says why no group grows for the pod, whatever its new node would be like. It is "" where one may.
@@ -75,7 +79,7 @@ func (j *judgement) nodeGroups() []NodeGroup {
 	return each(s.Groups, func(v autoscale.Verdict) NodeGroup {
 		g := v.Group
 		entry := NodeGroup{
-			Name: g.Name, Size: g.Size, Reason: v.Describe(), Skipped: v.Why, Grows: v.Grows() && s.idle() == "",
+			Name: g.Name, Kind: "NodeGroup", Size: g.Size, Reason: v.Describe(), Skipped: v.Why, Grows: v.Grows() && s.idle() == "",
 			Blockers: each(v.Blockers, func(b blocker.Blocker) Blocker { return blockerEntry(&b) }),
 		}
 		if g.Listed {
@@ -88,32 +92,43 @@ func (j *judgement) nodeGroups() []NodeGroup {
 	})
 }
 
-// autoscalerEntry is the sentence above the table of groups, or "".
+// autoscalerEntry is the sentences above the tables of groups and pools, or "".
 func (j *judgement) autoscalerEntry() string {
+	var sentences []string
 	if s := j.scaleUp(); s != nil {
-		return s.String()
+		sentences = append(sentences, s.String())
 	}
-	return ""
+	if l := j.launch(); l != nil {
+		sentences = append(sentences, l.String())
+	}
+	return strings.Join(sentences, " ")
 }
 
 func (s *scaleUp) String() string { return fmt.Sprintf("%s %s.", s.autoscaler, s.outlook()) }
 
 func (j *judgement) printGroups(p *term.Page) {
-	s := j.scaleUp()
-	if s == nil {
-		return
+	if s := j.scaleUp(); s != nil {
+		s.print(p)
 	}
+	if l := j.launch(); l != nil {
+		l.print(p)
+	}
+}
+
+func printOutlook(p *term.Page, outlook string, columns []string, rows [][]string) {
 	p.Blank()
-	p.Prose(0, term.Strong, s.String())
-	verdicts := autoscale.BestFirst(s.Groups)
-	shown := verdicts[:min(len(verdicts), maxGroupRows)]
-	if len(shown) > 0 {
-		p.Table(2, autoscale.Columns, each(shown, autoscale.Verdict.Row))
+	p.Prose(0, term.Strong, outlook)
+	if len(rows) > 0 {
+		p.Table(2, columns, rows[:min(len(rows), maxGroupRows)])
 	}
-	if rest := len(verdicts) - len(shown); rest > 0 {
+	if rest := len(rows) - maxGroupRows; rest > 0 {
 		p.Prose(2, term.Faint, fmt.Sprintf("and %d more: -o json lists them", rest))
 	}
-	if s.Partial && len(shown) > 0 {
+}
+
+func (s *scaleUp) print(p *term.Page) {
+	printOutlook(p, s.String(), autoscale.Columns, each(autoscale.BestFirst(s.Groups), autoscale.Verdict.Row))
+	if s.Partial && len(s.Groups) > 0 {
 		p.Prose(2, term.Faint, "Its status lists no groups here, so these are the nodes' pools. A group at zero is not among them.")
 	}
 	if s.Said != nil && s.idle() == "" {

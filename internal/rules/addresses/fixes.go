@@ -92,6 +92,8 @@ func stopgap(in *rule.Input, f fleet, d demand) rule.Fix {
 	if ca := in.Autoscalers.Cluster; ca != nil {
 		if g := ca.GroupOf(f.nodes[0]); g != nil && g.Listed && g.Size+add.Count <= g.Max {
 			add.Group, add.Size = g.Name, g.Size
+		} else if g != nil && g.Listed {
+			fix.Manual = []string{fmt.Sprintf("First raise the maximum of %s from %d to %d", g.Label(), g.Max, g.Size+add.Count)}
 		}
 		if ca.Version.Has(release.StatusTaints) {
 			closing.Key = autoscale.StatusTaintPrefix + closing.Key
@@ -99,17 +101,54 @@ func stopgap(in *rule.Input, f fleet, d demand) rule.Fix {
 			fix.GivesUp = "While every node of the group is tainted or cordoned, this autoscaler will not grow it"
 		}
 	}
-	nodes := term.Count(add.Count, "node")
+	adding := "add " + term.Count(add.Count, "node") + " by hand"
+	if f.nodes[0].Karpenter() {
+		adding, fix.GivesUp = "let Karpenter add nodes", "The new nodes have the same max-pods, and may run out too"
+		add.Steps = []string{"Karpenter orders them once the pods find no open node"}
+	}
+	open := cluster.Where(d.closed, func(n *cluster.Node) bool { return !n.Unschedulable && d.barrierOn(n) == nil })
+	if barrier := d.barrierOn(add.Like); barrier != nil {
+		add.Without = barrier.Key
+	}
 	switch {
+	case d.stuck != nil && open == nil:
+		fix.Summary, fix.GivesUp = "Keep the full nodes closed, "+adding+", and delete the stuck pods", ""
+		fix.Changes = []change.Change{add, change.Delete{Pods: d.stuck}}
 	case d.stuck != nil:
-		fix.Summary = "Close the full nodes, add " + nodes + " by hand, and delete the stuck pods"
-		fix.Changes = []change.Change{change.Taint{Nodes: cluster.Names(d.closed), Taint: closing}, add, change.Delete{Pods: d.stuck}}
+		fix.Summary = "Close the full nodes, " + adding + ", and delete the stuck pods"
+		fix.Changes = []change.Change{change.Taint{Nodes: cluster.Names(open), Taint: closing}, add, change.Delete{Pods: d.stuck}}
 	case d.taint != "":
-		fix.Summary, fix.Changes, fix.GivesUp = "Keep the taint and add "+nodes+" by hand", []change.Change{add}, ""
+		fix.Summary, fix.Changes, fix.GivesUp = "Keep the taint and "+adding, []change.Change{add}, ""
 	default:
-		fix.Summary, fix.Changes, fix.GivesUp = "Keep the cordon and add "+nodes+" by hand", []change.Change{add}, ""
+		fix.Summary, fix.Changes, fix.GivesUp = "Keep the cordon and "+adding, []change.Change{add}, ""
 	}
 	return fix
+}
+
+// barrierOn returns a taint set by hand that keeps the stuck pods from returning to a node, or nil.
+func (d demand) barrierOn(node *cluster.Node) *corev1.Taint {
+	movable := cluster.Where(d.stuck, func(p *snapshot.Pod) bool { return !p.Daemon() })
+	for i := range node.Taints {
+		taint := &node.Taints[i]
+		tolerates := func(p *snapshot.Pod) bool { return blocker.Tolerated(p.Shape.Tolerations, taint) }
+		if movable != nil && blocker.Repels(taint) && !blocker.ClassOf(taint).Passing() && !slices.ContainsFunc(movable, tolerates) {
+			return taint
+		}
+	}
+	return nil
+}
+
+// reopening undoes what was done by hand to close the full nodes.
+func (d demand) reopening() []change.Change {
+	var changes []change.Change
+	if cordoned := cluster.Where(d.closed, func(n *cluster.Node) bool { return n.Unschedulable && !n.Leaving() }); cordoned != nil {
+		changes = append(changes, change.Cordon{Nodes: cluster.Names(cordoned), Undo: true})
+	}
+	tainted := cluster.Where(d.closed, func(n *cluster.Node) bool { return d.barrierOn(n) != nil })
+	for _, nodes := range cluster.GroupBy(tainted, func(n *cluster.Node) string { return d.barrierOn(n).ToString() }) {
+		changes = append(changes, change.Untaint{Nodes: cluster.Names(nodes), Taint: *d.barrierOn(nodes[0])})
+	}
+	return changes
 }
 
 func cure(f fleet, d demand) rule.Fix {
@@ -134,7 +173,7 @@ func cure(f fleet, d demand) rule.Fix {
 		fix.Changes = append(fix.Changes, add)
 	}
 	if d.stuck != nil {
-		fix.Changes = append(fix.Changes, change.Delete{Pods: d.stuck})
+		fix.Changes = append(append(fix.Changes, d.reopening()...), change.Delete{Pods: d.stuck})
 	}
 	return fix
 }

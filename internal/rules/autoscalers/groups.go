@@ -42,7 +42,7 @@ func eachGroup(find func(*rule.Input, *autoscale.Group, []*cluster.Node) []rule.
 		var findings []rule.Finding
 		for _, g := range in.Autoscalers.Cluster.Groups {
 			settled := cluster.Where(g.Nodes, func(n *cluster.Node) bool {
-				return n.Ready() && !n.Unschedulable && !n.Leaving() && in.Age(n.Created) > max(in.MinAge, rule.NodeStartTime)
+				return n.Ready() && !n.Unschedulable && !n.Leaving() && !in.Young(n.Created) && !in.JustJoined(n)
 			})
 			if len(settled) > 1 {
 				findings = append(findings, find(in, g, settled)...)
@@ -119,7 +119,7 @@ func findDrift(in *rule.Input, g *autoscale.Group, nodes []*cluster.Node) []rule
 	matters := false
 	for _, taint := range slices.Sorted(maps.Keys(taints)) {
 		if on := taints[taint]; len(on) < len(nodes) {
-			evidence, matters = append(evidence, fmt.Sprintf("Taint %s is on %d of %d nodes: %s", taint, len(on), len(nodes), rule.NodeList(on))), true
+			evidence, matters = append(evidence, fmt.Sprintf("Taint %s is on %s: %s", taint, rule.Portion(len(on), len(nodes), "node"), rule.NodeList(on))), true
 		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(labels)) {

@@ -3,7 +3,6 @@ package autoscalers
 import (
 	"fmt"
 
-	"github.com/nodefit/kubectl-nodefit/internal/blocker"
 	"github.com/nodefit/kubectl-nodefit/internal/message"
 	"github.com/nodefit/kubectl-nodefit/internal/rule"
 	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
@@ -22,7 +21,7 @@ var autoscalerHalted = rule.Rule{
 var autoscalerNotFound = rule.Rule{
 	ID:      "autoscaler-not-found",
 	Purpose: "Pods wait for room, and nothing is seen that would add a node",
-	Doc:     "There is no autoscaler Deployment, status ConfigMap, lease, event or NodePool in sight. Always `info`.",
+	Doc:     "There is no autoscaler Deployment, status ConfigMap, lease, event or NodePool in sight, and a new node would take the pod. Always `info`.",
 	Uses:    uses,
 	Run:     rule.EachWait(findNoAutoscaler),
 }
@@ -62,13 +61,8 @@ func findHalted(in *rule.Input) []rule.Finding {
 	return f.With(haltFixes[ca.Halt.Cause])
 }
 
-// wantsRoom reports whether one more node like the nearest could end the wait.
-func wantsRoom(w *rule.Wait) bool {
-	return w.Pod.Pin == "" && w.Blamed.Only(func(b *blocker.Blocker) bool { return b.Kind.Evictable() && b.Size == blocker.Occupied })
-}
-
 func findNoAutoscaler(in *rule.Input, w *rule.Wait) []rule.Finding {
-	if in.Autoscalers.Seen() || w.Judge == nil || !wantsRoom(w) || w.Severity != report.Critical {
+	if in.Autoscalers.Seen() || w.Judge == nil || w.Severity != report.Critical || !w.WantsRoom() {
 		return nil
 	}
 	f := w.Finding("", "No autoscaler is seen", "No autoscaler is seen, so no node will come for "+w.Workload.Name(),

@@ -54,7 +54,8 @@ func findAlreadyBound(in *rule.Input) []rule.Finding {
 }
 
 func findLowPriority(_ *rule.Input, w *rule.Wait) []rule.Finding {
-	if w.ScaleUp == nil || !w.ScaleUp.Expendable || !wantsRoom(w) {
+	// Karpenter has no cutoff.
+	if w.ScaleUp == nil || !w.ScaleUp.Expendable || w.Karpenter.Serving() != nil || !w.WantsRoom() {
 		return nil
 	}
 	f := w.Finding("", "Pods are too low in priority for a scale-up", fmt.Sprintf("No node is added for %s: %s", w.Who(), w.ScaleUp.Ignored),

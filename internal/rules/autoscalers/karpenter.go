@@ -188,10 +188,9 @@ func noLaunch(w *rule.Wait, h snag, fact, title, reason string, evidence ...stri
 		f.Evidence = append(f.Evidence, "Karpenter says: "+term.Quoted(said))
 	}
 	if pools := w.Karpenter.Pools; len(pools) > 1 && !pools[0].Untested {
-		f.Table = &report.Table{Columns: []string{"NODEPOOL", "A NEW NODE"}}
-		pools = slices.SortedStableFunc(slices.Values(pools), func(a, b autoscale.PoolVerdict) int { return cmp.Compare(len(a.Blockers), len(b.Blockers)) })
-		for _, v := range pools[:min(len(pools), 8)] {
-			f.Table.Rows = append(f.Table.Rows, []string{v.Pool.Name, v.Describe()})
+		f.Table = &report.Table{Columns: autoscale.PoolColumns}
+		for _, v := range autoscale.NearestFirst(pools)[:min(len(pools), 8)] {
+			f.Table.Rows = append(f.Table.Rows, v.Row())
 		}
 	}
 	return f

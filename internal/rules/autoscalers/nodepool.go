@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"github.com/nodefit/kubectl-nodefit/internal/autoscale"
 	"github.com/nodefit/kubectl-nodefit/internal/blocker"
 	"github.com/nodefit/kubectl-nodefit/internal/cluster"
@@ -115,7 +113,7 @@ func lackOf(in *rule.Input, w *rule.Wait, h snag) lack {
 func tiedElsewhere(v autoscale.PoolVerdict) bool {
 	return slices.ContainsFunc(v.Blockers, func(b blocker.Blocker) bool {
 		otherGroup := b.Name != cluster.KarpenterPoolLabel && slices.Contains(cluster.PoolLabels, b.Name)
-		return otherGroup || b.Name == corev1.LabelHostname || strings.Contains(b.Detail, corev1.LabelHostname)
+		return otherGroup || namesNode(b)
 	})
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/nodefit/kubectl-nodefit/internal/cluster"
 	"github.com/nodefit/kubectl-nodefit/internal/message"
 	"github.com/nodefit/kubectl-nodefit/internal/release"
+	"github.com/nodefit/kubectl-nodefit/internal/remedy"
 	"github.com/nodefit/kubectl-nodefit/internal/rule"
 	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
 	"github.com/nodefit/kubectl-nodefit/internal/term"
@@ -49,7 +50,7 @@ func findTemplateTaint(in *rule.Input, w *rule.Wait, o obstacle) []rule.Finding 
 		name = taint.ToString()
 	}
 	if g := o.verdict.Group; g != nil && g.Listed {
-		size = fmt.Sprintf("%s has %d of at most %d nodes", g.ShortName(), g.Size, g.Max)
+		size = sizeOf(g)
 	}
 	f := noNode(w, o, name, "The same taint stops scale-up", "the autoscaler copies a live node, taint included, and decides that a new one would not help", size)
 	if taint != nil {
@@ -88,7 +89,9 @@ func findNoMatchingGroup(in *rule.Input, w *rule.Wait, o obstacle) []rule.Findin
 	}
 	switch b := o.blocker; {
 	case b.Wanted != nil:
-		need = "has " + blocker.Requirement(b.Wanted)
+		if need = "has " + blocker.Requirement(b.Wanted); remedy.ManagedLabel(b.Name) {
+			step = "The label says what a node is, so it cannot just be set: create a group of that kind"
+		}
 	case b.Kind == blocker.Resource:
 		need, tag, step = "offers "+b.Name, "resources", "Its nodes need the device, and the plugin that advertises it"
 	case b.Kind == blocker.VolumeElsewhere || b.Kind == blocker.VolumeZone:
@@ -139,7 +142,7 @@ func findPodTooLarge(in *rule.Input, w *rule.Wait, o obstacle) []rule.Finding {
 	f := noNode(w, o, "", "A new node would be too small", "no group's new node has enough "+b.Name, arithmetic)
 	f.Facts.Resource, f.Causes = b.Name, rule.Links(w.Workload.Ref, rule.PodTooLarge, rule.NotAdvertised)
 	f.Likely = f.Likely || emptyGroups(w) != nil
-	if w.Judge == nil || wantsRoom(w) { // or else its cause gives this fix, with figures
+	if w.Judge == nil || w.Blamed.Only(func(b *blocker.Blocker) bool { return b.Kind.Evictable() && b.Size == blocker.Occupied }) { // or else its cause gives this fix, with figures
 		f.Effects = rule.Links(w.Workload.Ref, rule.RoomRules...)
 		f.Fixes = append(f.Fixes, rule.Advice("Add a group of larger nodes, or lower the request", "A node's DaemonSets come out of its allocatable first"))
 	}

@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/nodefit/kubectl-nodefit/internal/autoscale"
 	"github.com/nodefit/kubectl-nodefit/internal/blocker"
@@ -31,13 +34,19 @@ func (o obstacle) modelled() bool { return o.verdict.Template != nil }
 
 // obstacles decides once, for all the scale-up rules, what keeps a node from coming.
 func obstacles(in *rule.Input, w *rule.Wait) []obstacle {
-	found := obstaclesInGroups(in, w)
+	found := cluster.Where(obstaclesInGroups(in, w), func(o obstacle) bool { return o.blocker == nil || !namesNode(*o.blocker) })
 	if found == nil || in.Autoscalers.Karpenter == nil || w.Judge == nil {
 		return found
 	}
-	// Where both run, a pod that asks for no group's nodes is meant for Karpenter.
+	// Where both run, a pod that a pool suits, or that asks for no group's nodes, is meant for Karpenter.
 	grouped := slices.ContainsFunc(w.Blamed.Nodes, func(n *cluster.Node) bool { return in.Autoscalers.Cluster.GroupOf(n) != nil })
-	return cluster.Where(found, func(o obstacle) bool { return o.blocker == nil || grouped && w.Blamed.Asked() })
+	meantForGroup := grouped && w.Blamed.Asked() && w.Karpenter.Serving() == nil
+	return cluster.Where(found, func(o obstacle) bool { return o.blocker == nil || meantForGroup })
+}
+
+// namesNode reports a selector or a local volume that wants one node by name, which no autoscaler could give.
+func namesNode(b blocker.Blocker) bool {
+	return b.Kind == blocker.Selector && (b.Name == corev1.LabelHostname || strings.HasPrefix(b.Name, "metadata.")) || strings.Contains(b.Detail, corev1.LabelHostname)
 }
 
 func obstaclesInGroups(in *rule.Input, w *rule.Wait) []obstacle {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/nodefit/kubectl-nodefit/internal/autoscale"
 	"github.com/nodefit/kubectl-nodefit/internal/blocker"
 	"github.com/nodefit/kubectl-nodefit/internal/change"
 	"github.com/nodefit/kubectl-nodefit/internal/message"
@@ -53,6 +54,14 @@ func skipped(causes ...message.SkipCause) func(obstacle) bool {
 // withheld is a finding that causes the wait: with the node, there would be none.
 func withheld(w *rule.Wait, f rule.Finding, o obstacle) rule.Finding {
 	f.Effects = rule.Links(w.Workload.Ref, slices.Concat(rule.RoomRules, []string{rule.SelectorMatchesNone, rule.NotAdvertised, rule.PodTooLarge})...)
+	// Nodes out of service use up the limit. But where the cloud refuses their successors, that is the fault.
+	if down := rule.Links(w.Workload.Ref, rule.NodesUnavailable); w.Judge != nil && w.Blamed.Only((*blocker.Blocker).Unavailable) {
+		if o.skip == message.InBackoff {
+			f.Effects = append(f.Effects, down...)
+		} else {
+			f.Causes = down
+		}
+	}
 	if o.skip != message.OverLimit {
 		f.Facts.Group = o.group
 	}
@@ -64,6 +73,10 @@ func groupName(in *rule.Input, o obstacle) string {
 		return "group " + in.Autoscalers.Cluster.LabelOf(o.group)
 	}
 	return "a node group"
+}
+
+func sizeOf(g *autoscale.Group) string {
+	return fmt.Sprintf("%s has %d of at most %s", g.ShortName(), g.Size, term.Count(g.Max, "node"))
 }
 
 func findAtMax(in *rule.Input, w *rule.Wait, o obstacle) []rule.Finding {
@@ -79,7 +92,7 @@ func findAtMax(in *rule.Input, w *rule.Wait, o obstacle) []rule.Finding {
 		each = 1
 	}
 	most := g.Size + (len(w.Pods)+each-1)/each
-	f := noNode(w, o, o.group, title, fmt.Sprintf("%s would serve, and is %s", name, o.why), fmt.Sprintf("%s has %d of at most %d nodes; a new one would hold %s", g.ShortName(), g.Size, g.Max, term.Count(each, "such pod")))
+	f := noNode(w, o, o.group, title, fmt.Sprintf("%s would serve, and is %s", name, o.why), sizeOf(g)+"; a new one would hold "+term.Count(each, "such pod"))
 	summary := fmt.Sprintf("Raise the maximum of %s to %d", g.Label(), most)
 	if o.verdict.Limit != "" {
 		return withheld(w, f, o).With(rule.Advice(summary+", and the autoscaler's total with it", "Neither helps alone: "+o.verdict.Limit))

@@ -56,7 +56,7 @@ func findNotAdvertised(in *rule.Input, w *rule.Wait, b *blocker.Blocker) []rule.
 		return nil
 	}
 	offering := cluster.Where(in.AllNodes(), func(n *cluster.Node) bool { return n.Allocatable.Get(b.Name) > 0 })
-	evidence := []string{fmt.Sprintf("0 of %s list %s as allocatable", term.Count(len(in.AllNodes()), "node"), b.Name)}
+	evidence := []string{"No node lists " + b.Name + " as allocatable"}
 	fix := rule.Advice("Add nodes that have "+b.Name, "They also need the device plugin that advertises it")
 	lacksPlugin := func(n *cluster.Node) bool {
 		return snapshot.Accelerator(b.Name) && hasGPUHardware(n) && n.Allocatable.Accelerators() == 0
@@ -71,10 +71,12 @@ func findNotAdvertised(in *rule.Input, w *rule.Wait, b *blocker.Blocker) []rule.
 		evidence = append(evidence, fmt.Sprintf("%s %s GPU hardware, but no device plugin reports it: %s", rule.NodeList(idle), term.Agree(len(idle), "has", "have"), pluginState(idle[0])))
 		fix = rule.Advice("Get the device plugin running on the GPU nodes", "It must select those nodes and tolerate their taints, and their image needs the driver")
 	}
+	misspelt := false
 	for _, node := range in.AllNodes() {
 		if names := node.Allocatable.Names(); offering == nil {
 			if i := slices.IndexFunc(names, func(name string) bool { return term.Typo(name, b.Name) }); i >= 0 {
 				evidence, fix = append(evidence, node.Name+" offers "+names[i]+", which is close"), rule.Advice("Ask for "+names[i], "Correct the resource's name in the pod template")
+				misspelt = true
 				break
 			}
 		}
@@ -82,8 +84,11 @@ func findNotAdvertised(in *rule.Input, w *rule.Wait, b *blocker.Blocker) []rule.
 	f := w.Blocked(b.Name, "No eligible node offers "+b.Name, fmt.Sprintf("%s %s for %s, which no eligible node offers", w.Who(), w.Verb("asks", "ask"), b.Name), evidence...)
 	f.Facts.Resource = b.Name
 	// Only if all are new: an autoscaler keeps adding nodes whose plugin never starts.
-	if idle != nil && !slices.ContainsFunc(idle, func(n *cluster.Node) bool { return in.Age(n.Created) >= driverInstallTime }) {
+	if idle != nil && !slices.ContainsFunc(idle, func(n *cluster.Node) bool { return in.Age(n.Created) >= in.Grace(driverInstallTime) }) {
 		f.Severity, f.Evidence = report.Info, append(f.Evidence, "Node "+idle[0].Name+" has just joined, and its driver may still be installing")
+	}
+	if problem := remedy.Of(in, w); idle == nil && !misspelt && problem.LeftToPool(b) {
+		return f.With(problem.AskKarpenter()...)
 	}
 	return f.With(fix)
 }
@@ -133,7 +138,7 @@ func findStranded(in *rule.Input, w *rule.Wait) []rule.Finding {
 		pods = append(pods, squatters(n)...)
 	}
 	f := w.Blocked("", "Ordinary pods strand a free GPU", fmt.Sprintf("%s %s for a GPU that is free, on a node whose %s went to pods that need none", w.Who(), w.Verb("waits", "wait"), short.Name),
-		fmt.Sprintf("%s has %d of %d devices free, but the pod %s", node.Name, node.Allocatable.Accelerators()-node.Requested.Accelerators(), node.Allocatable.Accelerators(), short.String()),
+		fmt.Sprintf("%s has %s free, but the pod %s", node.Name, term.Count(int(node.Allocatable.Accelerators()-node.Requested.Accelerators()), "device"), short.String()),
 		"Pods there that use no device: "+rule.PodList(squatters(node)))
 	f.Nodes, f.Facts.Resource = nodes, short.Name
 

@@ -20,7 +20,7 @@ func TestResourceNotAdvertised(t *testing.T) {
 		return c, nodes[:1].Label("pool=ml")
 	}
 	c, node := asking(gpu)
-	c.Diagnose().Quiet(rule).One(rule).Is(report.Critical).About(web).Has(report.Facts{Resource: gpu}).Says("0 of 2 nodes").Advises("Add nodes that have " + gpu)
+	c.Diagnose().Quiet(rule).One(rule).Is(report.Critical).About(web).Has(report.Facts{Resource: gpu}).Says("No node lists").Advises("Add nodes that have " + gpu)
 	node.Label(corev1.LabelInstanceTypeStable + "=g5.xlarge")
 	c.Node("other").Size(gpu + "=1")
 	c.Diagnose().One(rule).Is(report.Critical).Says("n-1 has GPU hardware", "none runs there").Advises("Get the device plugin running")
@@ -47,7 +47,7 @@ func TestGPUStranded(t *testing.T) {
 	}
 	ordinary := func(c *clustertest.Cluster) *clustertest.Workload { return c.Deployment("shop/web") }
 	diagnose(ordinary, "cpu=3").Quiet(rule).One(rule).Is(report.Critical).About("Deployment/ml/serve").Has(report.Facts{Resource: "cpu"}).
-		Says("n-1 has 2 of 2 devices free", "shop/web-").Advises("kubectl taint", "delete pod")
+		Says("n-1 has 2 devices free", "shop/web-").Advises("kubectl taint", "delete pod")
 	for _, unmovable := range []func(*clustertest.Cluster) *clustertest.Workload{
 		func(c *clustertest.Cluster) *clustertest.Workload { return c.Pod("shop/notebook") },
 		func(c *clustertest.Cluster) *clustertest.Workload { return c.Job("shop/export") },

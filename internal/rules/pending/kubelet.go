@@ -132,7 +132,7 @@ func describe(summary string, pod *snapshot.Pod) rule.Fix {
 func findTold(in *rule.Input, s *rule.Stall) []rule.Finding {
 	stall := message.ParseStall(s.Reason, s.Text)
 	// One stall holds like pods of many nodes, and the one to quote is on a node that stays.
-	if i := slices.IndexFunc(s.Pods, func(p *snapshot.Pod) bool { return !onPassingNode(in, p, stall) }); i < 0 {
+	if i := slices.IndexFunc(s.Pods, func(p *snapshot.Pod) bool { return !onPassingNode(in, p, s.Symptom) }); i < 0 {
 		s = new(*s)
 		s.Lower(report.Info, "Its node is still starting, or is being removed")
 	} else if s.Pods[i] != s.Pod {
@@ -142,8 +142,9 @@ func findTold(in *rule.Input, s *rule.Stall) []rule.Finding {
 			s.Text = event.Message
 		}
 	}
+	cause := cmp.Or(stall.Particular(s.Reason, s.Text), s.Verb(string(stall), plural.Replace(string(stall))))
 	f := s.Finding(string(stall), "A pod has a node, but "+string(stall),
-		fmt.Sprintf("%s %s a node, but %s; scheduling is not the problem", s.Who(), s.Verb("has", "have"), s.Verb(string(stall), plural.Replace(string(stall)))))
+		fmt.Sprintf("%s %s a node, but %s; scheduling is not the problem", s.Who(), s.Verb("has", "have"), cause))
 	said := s.Reason
 	if s.Text != "" {
 		said += ": " + term.Quoted(s.Text)
@@ -158,13 +159,14 @@ func findTold(in *rule.Input, s *rule.Stall) []rule.Finding {
 
 var plural = strings.NewReplacer("its ", "their ", "start it", "start them")
 
-// onPassingNode reports a network that is not due yet, or a DaemonSet's pod on a node that needs it no more.
-func onPassingNode(in *rule.Input, pod *snapshot.Pod, stall message.Stall) bool {
+// onPassingNode reports a network or a volume driver that is not due yet, or a DaemonSet's pod on a node that needs it no more.
+func onPassingNode(in *rule.Input, pod *snapshot.Pod, s rule.Symptom) bool {
 	node := in.Node(pod.NodeName)
 	if node == nil {
 		return false
 	}
-	return stall == message.StallNetwork && in.Age(node.Created) < rule.NodeStartTime || pod.Daemon() && node.Leaving()
+	awaitsAgent := message.ParseStall(s.Reason, s.Text) == message.StallNetwork || message.DriverUnregistered(s.Text)
+	return awaitsAgent && in.JustJoined(node) || pod.Daemon() && node.Leaving()
 }
 
 // Pulling a large image takes longer than being scheduled.
@@ -172,29 +174,32 @@ const slowStartFactor = 5
 
 func findSilent(in *rule.Input, s *rule.Stall) []rule.Finding {
 	node := in.Node(s.Pod.NodeName)
-	lost := node != nil && !node.Ready() && in.Age(node.Created) >= rule.NodeStartTime || node == nil && in.Whole(snapshot.Nodes)
+	lost := node != nil && !node.Ready() && !in.JustJoined(node) || node == nil && in.Whole(snapshot.Nodes)
 	if s.Pod.Unseen.Has(snapshot.FieldSpec) || in.Young(s.Since) || !lost && in.Age(s.Since)/slowStartFactor < in.MinAge {
 		return nil
 	}
-	impact, evidence := s.Impact, "The kubelet on "+s.Pod.NodeName+" has reported no error, or its events have expired"
+	impact, cause := s.Impact, ""
 	switch {
 	case node == nil && lost:
-		evidence = "Its node " + s.Pod.NodeName + " does not exist, so the pod will be deleted"
+		cause = "node " + s.Pod.NodeName + " does not exist, so its pods will be deleted"
 		impact.Lower(report.Info, "")
 	case node != nil && s.Pod.Daemon() && (lost || node.Leaving()):
-		evidence = "Its node " + node.Name + " is not ready, or is being removed"
+		cause = "node " + node.Name + " is not ready, or is being removed"
 		impact.Lower(report.Info, "")
 	case lost:
-		evidence = "Its node " + node.Name + " is not ready"
+		cause = "node " + node.Name + " is not ready"
 	case s.Pod.Initializing:
-		evidence = "An init container is still running"
+		cause = "an init container is still running"
 		impact.Lower(report.Info, "")
 	case in.LastEvent(s.Pod, "Pulling") != nil && in.Age(s.Since) < time.Hour:
-		evidence = "The kubelet is pulling its image"
+		cause = "the kubelet is still pulling an image"
 		impact.Lower(report.Info, "")
 	}
-	f := impact.Finding("", "A pod has a node, and is slow to start", fmt.Sprintf("%s %s had a node%s and not started, so scheduling is not the problem", s.Who(), s.Verb("has", "have"), in.For(s.Since)))
-	f.Evidence, f.Likely = slices.Insert(f.Evidence, 0, evidence), true
+	f := impact.Finding("", "A pod has a node, and is slow to start", fmt.Sprintf("%s %s had a node%s and not started: %s; scheduling is not the problem",
+		s.Who(), s.Verb("has", "have"), in.For(s.Since), cmp.Or(cause, "the kubelet gives no reason")))
+	if f.Likely = true; cause == "" {
+		f.Evidence = slices.Insert(f.Evidence, 0, "The kubelet on "+s.Pod.NodeName+" has reported no error, or its events have expired")
+	}
 	if lost && node != nil {
 		return f.With(rule.Look("Mend the node, or replace it", "", "describe", "node", node.Name))
 	}

@@ -60,7 +60,7 @@ func TestASilentStartGetsTime(t *testing.T) {
 	pods.Age(clustertest.Stuck)
 	c.Diagnose().One(stuck).Is(report.Critical).Rated(report.Likely).Says("reported no error")
 	pods.Event("Pulling", `Pulling image "example.com/web:1"`)
-	c.Diagnose().Quiet().One(stuck).Says("pulling its image")
+	c.Diagnose().Quiet().One(stuck).Says("pulling an image")
 	nodes.Unreachable(time.Hour)
 	c.Diagnose().One(stuck).Is(report.Critical).Says("n-1 is not ready").Advises("describe node n-1")
 }

@@ -8,12 +8,12 @@ import (
 	"github.com/nodefit/kubectl-nodefit/internal/cluster"
 	"github.com/nodefit/kubectl-nodefit/internal/rule"
 	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
-	"github.com/nodefit/kubectl-nodefit/internal/term"
 )
 
 // The ids that only this area's rules name as a cause.
 const (
 	claimUnbound      = "volume-claim-unbound"
+	spreadUnusable    = "spread-counts-unusable-domain"
 	nodeFull          = "daemonset-node-full"
 	stuckAfterBinding = "pod-stuck-after-binding"
 )
@@ -49,13 +49,10 @@ func eachBlocker(find func(*rule.Input, *rule.Wait, *blocker.Blocker) []rule.Fin
 // nearestNodes words the nodes that come closest, as "2 of 5 nodes (a and b)".
 func nearestNodes(in *rule.Input, nodes []*cluster.Node) string {
 	total := len(in.AllNodes())
-	switch {
-	case len(nodes) == total && total == 1:
-		return "the only node (" + nodes[0].Name + ")"
-	case len(nodes) == total:
-		return fmt.Sprintf("all %d nodes", total)
+	if len(nodes) == total && total > 1 {
+		return rule.Portion(total, total, "node")
 	}
-	return fmt.Sprintf("%d of %s (%s)", len(nodes), term.Count(total, "node"), rule.NodeList(nodes))
+	return fmt.Sprintf("%s (%s)", rule.Portion(len(nodes), total, "node"), rule.NodeList(nodes))
 }
 
 // whyDown names the findings that say why another workload's pods do not run.

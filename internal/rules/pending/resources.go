@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/nodefit/kubectl-nodefit/internal/autoscale"
 	"github.com/nodefit/kubectl-nodefit/internal/blocker"
 	"github.com/nodefit/kubectl-nodefit/internal/cluster"
 	"github.com/nodefit/kubectl-nodefit/internal/remedy"
@@ -68,16 +69,29 @@ func findTooLarge(in *rule.Input, w *rule.Wait) []rule.Finding {
 	if remedy.MissingMilli(b) {
 		why += fmt.Sprintf("; %sm may have been meant", amount(b.Needed))
 	}
+	evidence := []string{why, room}
+	var least []string
+	for _, short := range cluster.Where(w.Blamed.Blockers, func(b blocker.Blocker) bool { return b.Size == blocker.TooSmall }) {
+		least = append(least, snapshot.Readable(short.Name, short.Needed+largest.Reserved.Get(short.Name))+" "+short.Name)
+		if short.Name != b.Name {
+			evidence = append(evidence, fmt.Sprintf("Its %s %s is too much as well", snapshot.Readable(short.Name, short.Needed), short.Name))
+		}
+	}
 	f := w.Blocked("", "Pods ask for more "+b.Name+" than any node has",
 		fmt.Sprintf("%s %s for %s %s, and the largest eligible node can give %s", w.Who(), w.Verb("asks", "ask"), amount(b.Needed), b.Name, amount(max(largest.Room(b.Name), 0))),
-		why, room)
+		evidence...)
 	f.Facts.Resource, f.Facts.Container = b.Name, container
 	// Neither affinity that a text hides nor pods out of sight could make the node larger.
 	f.Likely = f.Likely && b.Needed <= largest.Allocatable.Get(b.Name)
-	if f.Fixes = remedy.Of(in, w).For(b); remedy.MissingMilli(b) && f.Fixes != nil {
+	problem := remedy.Of(in, w)
+	if f.Fixes = problem.For(b); problem.LeftToPool(b) || remedy.MissingMilli(b) && f.Fixes != nil {
 		return f.With()
 	}
-	return f.With(rule.Advice("Add larger nodes", fmt.Sprintf("A node needs at least %s %s allocatable", amount(b.Needed+largest.Reserved.Get(b.Name)), b.Name)))
+	how := "Add larger nodes"
+	if largest.Karpenter() {
+		how = "Allow larger instance types in NodePool " + largest.Pool()
+	}
+	return f.With(rule.Advice(how, "A node needs at least "+term.List(least, len(least))+" allocatable"))
 }
 
 // eligible adds to the nearest nodes those that differ only in which resource they lack.
@@ -151,13 +165,15 @@ func findInsufficient(in *rule.Input, w *rule.Wait) []rule.Finding {
 	if len(short) < len(nodes) {
 		summary = fmt.Sprintf("%s %s %s, and no eligible node has all of that free", w.Who(), w.Verb("needs", "each need"), w.Pod.Shape.Requests)
 	}
-	f := w.Blocked("", title, summary, sum, largestUser(in, short, b.Name), lingering(in, short, b.Name), preemption(w))
+	f := w.Blocked("", title, summary, sum, largestUser(in, short, b.Name), lingering(in, short, b.Name), preemption(w), idleAutoscaler(in, w))
 	f.Facts.Resource, f.Facts.Cause, f.Table = b.Name, cause, rule.Fullness(nodes, b.Name)
 	problem := remedy.Of(in, w)
 	fixes := problem.For(b)
 	switch {
 	case problem.Tied():
 		fixes = append(fixes, rule.Advice("Move other pods off "+rule.NodeList(w.Blamed.Nodes), "The pod can run nowhere else, so a new node helps only by taking them"))
+	case fixes == nil && problem.UpToAutoscaler():
+		fixes = append(fixes, rule.Advice("Make room on the nodes that are there", "Scale down or shrink what can wait"))
 	case fixes == nil:
 		fixes = append(fixes, makeRoom(b.Name))
 	}
@@ -198,7 +214,7 @@ func makeRoom(resource string) rule.Fix {
 func otherPools(in *rule.Input, w *rule.Wait) []rule.Fix {
 	for _, set := range w.Miss.Sets[1:] {
 		problem := remedy.Of(in, w)
-		if problem.Set = set; len(set.Blockers) == 1 && set.Blockers[0].Kind == blocker.Taint && problem.MayTolerate(set.Blockers[0].Taint) {
+		if problem.Set = set; len(set.Blockers) == 1 && set.Blockers[0].Kind == blocker.Taint && problem.MayTolerate(set.Blockers[0].Taint) && !problem.LeftToPool(&set.Blockers[0]) {
 			fix := problem.For(&set.Blockers[0])[0]
 			fix.Summary, fix.Shared, fix.Tempting = "Use the nodes behind "+set.Blockers[0].Label(), true, false
 			return []rule.Fix{fix}
@@ -222,6 +238,19 @@ func largestUser(in *rule.Input, nodes []*cluster.Node, resource string) string 
 		return ""
 	}
 	return fmt.Sprintf("%s holds the most there: %s %s", largest.Name(), snapshot.Readable(resource, held[largest]), resource)
+}
+
+// idleAutoscaler answers the next question where no scale-up rule can: nothing in sight stops a new node.
+func idleAutoscaler(in *rule.Input, w *rule.Wait) string {
+	d := w.ScaleUp
+	if d == nil || d.Ignored != "" || d.Partial || d.Said != nil || w.Arrival != nil || !w.Overdue || in.Autoscalers.Cluster.Halt != nil ||
+		in.LastEvent(w.Pod, "TriggeredScaleUp", "FailedScaleUp") != nil {
+		return ""
+	}
+	if growing := cluster.Where(d.Groups, autoscale.Verdict.Grows); growing != nil {
+		return "The autoscaler could grow " + growing[0].Group.Label() + " for it, and is not seen doing so; its log may say why"
+	}
+	return ""
 }
 
 func preemption(w *rule.Wait) string {

@@ -22,7 +22,7 @@ import (
 var schedulingGated = rule.Rule{
 	ID:      "scheduling-gated",
 	Purpose: "A scheduling gate holds the pod back",
-	Doc:     "No scheduler or autoscaler looks at a gated pod. A queue's gate, such as Kueue's, is meant to be there, and is only `info`.",
+	Doc:     "No scheduler or autoscaler looks at a gated pod. A queue's gate, such as Kueue's, is meant to be there, and is only `info`. Once Kueue lets a pod go, its wait counts from the scheduler's first refusal.",
 	Uses:    []snapshot.Input{snapshot.Pods},
 	Run:     rule.EachWait(findGated),
 }
@@ -55,9 +55,14 @@ var pendingReasonUnknown = rule.Rule{
 
 var waitForQueue = rule.Advice("Wait, or ask the queue's owner for more quota", "The queue's own status says what is ahead of the pod")
 
-func findGated(_ *rule.Input, w *rule.Wait) []rule.Finding {
-	if !w.Gated() {
+func findGated(in *rule.Input, w *rule.Wait) []rule.Finding {
+	if !w.Gated() || unattended(in, w) {
 		return nil
+	}
+	if w.Released() {
+		f := w.Impact.Finding("", "Pods have just left their gates", fmt.Sprintf("%s %s no gate left, and the scheduler has yet to answer", w.Who(), w.Verb("has", "have")))
+		f.Severity, f.Likely = report.Info, true
+		return f.With(rule.Advice("Run again in a minute", "If nothing has changed, check scheduler "+w.Pod.Shape.Scheduler()))
 	}
 	gates := w.Pod.Shape.Gates
 	impact, names := w.Impact, "a gate"
@@ -97,6 +102,8 @@ func unattended(in *rule.Input, w *rule.Wait) bool {
 	switch {
 	case w.Said != nil && w.Said.NoProfile:
 		return true
+	case w.Released():
+		return lapsedLease(in, w.Pod.Shape.Scheduler()) != nil
 	case w.Gated() || in.Young(w.Pod.Created) || w.Pod.Unseen.Has(snapshot.FieldSpec):
 		return false
 	case w.Seen():
@@ -114,7 +121,7 @@ func findNoScheduler(in *rule.Input, w *rule.Wait) []rule.Finding {
 	name := w.Pod.Shape.Scheduler()
 	f := w.Finding("", "Scheduler "+name+" is not at work", fmt.Sprintf("%s %s for scheduler %s, which has not looked at %s", w.Who(), w.Verb("waits", "wait"), name, w.Verb("it", "them")))
 	f.Likely = true
-	if !w.Seen() {
+	if !w.Seen() && !w.Released() {
 		f.Evidence = append(f.Evidence, "There has been no PodScheduled condition and no scheduling event"+in.For(w.Pod.Created))
 	}
 	if lease := lapsedLease(in, name); lease != nil {

@@ -55,7 +55,7 @@ func TestSchedulerDisagrees(t *testing.T) {
 		return c.Diagnose()
 	}
 	diagnose("packer", "0/2 nodes are available: 2 node(s) were above the load threshold.").Quiet(rule).One(rule).Is(report.Critical).About(web).
-		Says("Scheduler packer", "load threshold", "accept all 2 nodes").Advises("own rule")
+		Says("Scheduler packer", "load threshold", "accept both nodes").Advises("own rule")
 	diagnose("", "0/2 nodes are available: 2 Insufficient cpu.").Quiet().One(rule).Says("probably stale")
 	diagnose("volcano", "pod group is not ready, 1 Pending, 1 minAvailable").Quiet().One(rule).Says("queue").Omits("refuses")
 	diagnose("", `Binding rejected: admission webhook "zones.example.com" denied the request`).One(rule).Is(report.Critical).

@@ -42,7 +42,11 @@ func findSelector(in *rule.Input, w *rule.Wait, b *blocker.Blocker) []rule.Findi
 	}
 	f := w.Blocked(b.Name, "No node matches "+wanted, fmt.Sprintf("%s %s %s, which no suitable node has", w.Who(), w.Verb("requires", "require"), wanted), evidence...)
 	f.Facts.Key = b.Name
-	fixes := remedy.Of(in, w).For(b)
+	problem := remedy.Of(in, w)
+	fixes := problem.For(b)
+	if problem.LeftToPool(b) {
+		return f.With(fixes...)
+	}
 	if w.Blamed.Slip() || b.Name == corev1.LabelHostname || strings.HasPrefix(b.Name, "metadata.") {
 		if fixes == nil {
 			return f.With(rule.Look("Name a node that exists", "", "get", "nodes"))
@@ -75,7 +79,7 @@ func labelCensus(in *rule.Input, b *blocker.Blocker) string {
 	case meeting > 0:
 		return fmt.Sprintf("%s %s that, but not the rest of what the pod requires", term.Count(meeting, "node"), term.Agree(meeting, "meets", "meet"))
 	case values == nil:
-		return fmt.Sprintf("0 of %s have the label %s", term.Count(len(in.AllNodes()), "node"), b.Name)
+		return "No node has the label " + b.Name
 	}
-	return fmt.Sprintf("%s is set on %d of %s, only to %s", b.Name, labelled, term.Count(len(in.AllNodes()), "node"), term.List(values, 5))
+	return fmt.Sprintf("%s is set on %s, only to %s", b.Name, rule.Portion(labelled, len(in.AllNodes()), "node"), term.List(values, 5))
 }

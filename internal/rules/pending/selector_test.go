@@ -19,7 +19,7 @@ func TestSelectorMatchesNoNode(t *testing.T) {
 	diagnose("pool=search").Quiet(rule).One(rule).Is(report.Critical).About(web).Has(report.Facts{Key: "pool"}).
 		Says("pool is set on 2 of 5 nodes, only to batch").Advises("Add nodes that have pool=search", "Stop selecting on pool")
 	diagnose("pool=bacth").One(rule).Says("pool=batch is close").Advises("Select pool=batch").NeverAdvises("Add nodes")
-	diagnose("tier=gold").One(rule).Says("0 of 5 nodes have the label tier").Advises("kubectl label")
+	diagnose("tier=gold").One(rule).Says("No node has the label tier").Advises("kubectl label")
 	diagnose("pool=batch", "disk=ssd").One(rule).Says("but not the rest")
 	diagnose("kubernetes.io/arch=arm64").One(rule).Omits("is close").Advises("Add nodes").NeverAdvises("Stop selecting", "kubectl label", "patch", "Set the label")
 	diagnose(hostname + "=retired").One(rule).Advises("Stop selecting").NeverAdvises("Add nodes")

@@ -25,7 +25,7 @@ var spreadMinDomains = rule.Rule{
 }
 
 var spreadCountsUnusableDomain = rule.Rule{
-	ID:      "spread-counts-unusable-domain",
+	ID:      spreadUnusable,
 	Purpose: "A domain that the pod cannot enter counts as empty, and caps the others",
 	Doc:     "By default a tainted or cordoned node still forms a domain. nodeTaintsPolicy: Honor leaves it out.",
 	Uses:    modelled(),

@@ -53,5 +53,5 @@ func TestSpreadBlocksPod(t *testing.T) {
 
 	c, _ = withNodes(t, 2)
 	c.Deployment("shop/web").Spread("rack").Pending(1)
-	c.Diagnose().One(rule).Has(report.Facts{Key: "rack"}).Says("rack is missing on all 2 nodes").Advises("Label the nodes")
+	c.Diagnose().One(rule).Has(report.Facts{Key: "rack"}).Says("rack is missing on both nodes").Advises("Label the nodes")
 }

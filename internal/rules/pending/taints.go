@@ -43,6 +43,9 @@ func findTaint(in *rule.Input, w *rule.Wait, b *blocker.Blocker) []rule.Finding 
 	f.Causes = rule.Reaction(in, w.Blamed.Nodes)
 
 	problem := remedy.Of(in, w)
+	if problem.LeftToPool(b) {
+		return f.With(problem.AskKarpenter()...)
+	}
 	if !problem.MayTolerate(b.Taint) {
 		step := whyReserved(b.Taint) + ", so add ordinary nodes"
 		if w.Judge == nil || len(fit.SelectorRequirements(w.Pod.Shape)) > 0 {

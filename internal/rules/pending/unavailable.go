@@ -67,8 +67,11 @@ func findUnavailable(in *rule.Input, w *rule.Wait) []rule.Finding {
 		f.Severity = report.Info
 		return f.With()
 	case noneJudged || w.Judge == nil && w.Said != nil && w.Said.Nodes == 0:
-		return w.Blocked("", "The cluster has no nodes", fmt.Sprintf("%s %s no node to run on", w.Who(), w.Verb("has", "have")), "No node has registered").
-			With(rule.Advice("Add nodes", "Create or grow a node group. If machines are running, their kubelet logs say why they have not joined"))
+		f := w.Blocked("", "The cluster has no nodes", fmt.Sprintf("%s %s no node to run on", w.Who(), w.Verb("has", "have")), "No node has registered")
+		if w.Karpenter.Serving() != nil {
+			return f.With(remedy.Of(in, w).AskKarpenter()...)
+		}
+		return f.With(rule.Advice("Add nodes", "Create or grow a node group. If machines are running, their kubelet logs say why they have not joined"))
 	}
 	set, b := outOfService(w, func(b *blocker.Blocker) bool { return b.Unavailable() && !isStartup(b) })
 	if set == nil {
@@ -80,10 +83,10 @@ func findUnavailable(in *rule.Input, w *rule.Wait) []rule.Finding {
 		evidence = append(evidence, term.Sentence(nearestNodes(in, set.Nodes))+" "+term.Agree(set.Count, "is ", "are ")+state)
 		evidence = append(evidence, conditionsOf(in, set.Nodes[0])...)
 	}
-	f := w.Blocked("", "The nodes that would serve are "+state, fmt.Sprintf("%s %s nodes that are %s", w.Who(), w.Verb("needs", "need"), state), evidence...)
+	f := w.BlockedOn(set, "", "The nodes that would serve are "+state, fmt.Sprintf("%s %s nodes that are %s", w.Who(), w.Verb("needs", "need"), state), evidence...)
 	f.Nodes, f.Causes = set.Nodes, rule.Reaction(in, set.Nodes)
 	if set != w.Blamed || w.Judge == nil {
-		f.Effects = rule.Links(w.Workload.Ref, slices.Concat(rule.RoomRules, []string{rule.PodTooLarge, rule.SelectorMatchesNone})...)
+		f.Effects = rule.Links(w.Workload.Ref, slices.Concat(rule.RoomRules, []string{rule.PodTooLarge, rule.SelectorMatchesNone, spreadUnusable})...)
 	}
 	problem := remedy.Of(in, w)
 	if problem.Set = set; len(set.Nodes) == 0 {
@@ -154,7 +157,7 @@ func findStartupTaint(in *rule.Input, w *rule.Wait) []rule.Finding {
 			evidence = append(evidence, "No pod of its agent was found for that node")
 		}
 	}
-	f := w.Blocked(taint, "Start-up taint "+b.Taint.Key+" has not been lifted", fmt.Sprintf("%s %s for an agent to lift %s", w.Who(), w.Verb("waits", "wait"), taint), evidence...)
+	f := w.BlockedOn(set, taint, "Start-up taint "+b.Taint.Key+" has not been lifted", fmt.Sprintf("%s %s for an agent to lift %s", w.Who(), w.Verb("waits", "wait"), taint), evidence...)
 	f.Facts.Taint, f.Nodes, f.Causes = taint, set.Nodes, causes
 	if set != w.Blamed {
 		f.Effects = rule.Links(w.Workload.Ref, rule.RoomRules...)

@@ -51,7 +51,11 @@ func findPinned(in *rule.Input, w *rule.Wait) []rule.Finding {
 			}
 		}
 		if where != "" {
-			evidence, claims = append(evidence, fmt.Sprintf("Claim %s %s, which %s can reach", name, where, term.Count(reach, "node"))), append(claims, name)
+			nodes := "no node"
+			if reach > 0 {
+				nodes = term.Count(reach, "node")
+			}
+			evidence, claims = append(evidence, fmt.Sprintf("Claim %s %s, which %s can reach", name, where, nodes)), append(claims, name)
 			reachable, local = reachable && reach > 0, local || reach == 0 && problem.LocalVolume(name)
 		}
 	}
@@ -85,6 +89,9 @@ func findPinned(in *rule.Input, w *rule.Wait) []rule.Finding {
 			rule.Advice("Bring the volume's node back", "The data is on its disk, and it must rejoin under the same hostname"),
 			rule.Advice("Start over with a new claim, which loses the data", "Only with a backup or another replica to restore from: delete the claim, then the pod"),
 		}
+	}
+	if w.Karpenter.Serving() != nil {
+		fixes = problem.AskKarpenter()
 	}
 	f := w.Blocked("", "A volume ties pods to one place", summary, evidence...)
 	if claims != nil {
