@@ -25,9 +25,9 @@ type outputFlag struct {
 	allowed []string
 }
 
-// addOutputFlag gives a command -o.
-func addOutputFlag(cmd *cobra.Command) *outputFlag {
-	o := &outputFlag{format: formatText, allowed: []string{formatText, formatJSON, formatYAML}}
+// addOutputFlag gives a command -o, with any formats of its own.
+func addOutputFlag(cmd *cobra.Command, more ...string) *outputFlag {
+	o := &outputFlag{format: formatText, allowed: append([]string{formatText, formatJSON, formatYAML}, more...)}
 	cmd.Flags().VarP(o, "output", "o", "One of "+strings.Join(o.allowed, ", "))
 	_ = cmd.RegisterFlagCompletionFunc("output", cobra.FixedCompletions(o.allowed, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
 	return o

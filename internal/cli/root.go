@@ -24,6 +24,9 @@ It reads a live cluster or a dump of one, and never changes anything.`,
   # What keeps this workload off each node?
   kubectl nodefit explain deploy/web -n shop
 
+  # How full is each node?
+  kubectl nodefit nodes
+
   # Work from a dump
   kubectl get nodes,pods,deploy,rs,sts,ds,events -A -o json > dump.json
   kubectl nodefit diagnose --from dump.json
@@ -45,6 +48,7 @@ It reads a live cluster or a dump of one, and never changes anything.`,
 	root.AddCommand(
 		newDiagnoseCommand(e),
 		newExplainCommand(e),
+		newNodesCommand(e),
 		newRulesCommand(e),
 		newVersionCommand(e),
 		newOptionsCommand(e),

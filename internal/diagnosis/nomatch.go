@@ -71,7 +71,7 @@ func (s scope) checkPodSelector() error {
 	case !s.WholeIn(snapshot.Pods, s.Namespace):
 		missing += " (pods were not all read)"
 	}
-	return fmt.Errorf("%s%s", missing, nearestLabel(s.PodSelector, local))
+	return fmt.Errorf("%s%s", missing, NearestLabel(s.PodSelector, local))
 }
 
 func (s scope) checkNodeSelector() error {
@@ -88,7 +88,7 @@ func (s scope) checkNodeSelector() error {
 	case !s.Whole(snapshot.Nodes):
 		missing += " (nodes were not all read)"
 	}
-	return fmt.Errorf("%s%s", missing, nearestLabel(s.NodeSelector, s.nodeLabels()))
+	return fmt.Errorf("%s%s", missing, NearestLabel(s.NodeSelector, s.nodeLabels()))
 }
 
 // podLabels includes the template's, since a workload's trouble may be that it has no pods.
@@ -115,8 +115,8 @@ func matching(selector labels.Selector, sets []labels.Set) int {
 	return len(cluster.Where(sets, func(set labels.Set) bool { return selector.Matches(set) }))
 }
 
-// nearestLabel looks for the first term that nothing meets, as that is where the slip is.
-func nearestLabel(selector labels.Selector, sets []labels.Set) string {
+// NearestLabel looks for the first term that nothing meets, as that is where the slip is.
+func NearestLabel(selector labels.Selector, sets []labels.Set) string {
 	known := map[string]bool{}
 	for _, set := range sets {
 		for key, value := range set {

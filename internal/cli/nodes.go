@@ -1,0 +1,158 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/nodefit/kubectl-nodefit/internal/cluster"
+	"github.com/nodefit/kubectl-nodefit/internal/diagnosis"
+	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
+	"github.com/nodefit/kubectl-nodefit/internal/view"
+)
+
+const (
+	formatWide  = "wide"
+	defaultRows = 30
+)
+
+type nodesCommand struct {
+	*env
+	options  view.NodesOptions
+	selector selectorFlag
+	output   *outputFlag
+}
+
+func newNodesCommand(e *env) *cobra.Command {
+	n := &nodesCommand{env: e}
+	cmd := &cobra.Command{
+		Use:     "nodes [NAME...] [-l SELECTOR]",
+		Aliases: []string{"node", "no"},
+		Short:   "Show how full each node is, by every limit that it has",
+		Long: `Shows each node's pods against max-pods and pod IPs, its requests as bars, and
+real usage where metrics-server answers. It says which limit runs out first,
+and how large a pod still fits.`,
+		Example: `  # Which nodes have room?
+  kubectl nodefit nodes --sort-by room
+
+  # Is one zone fuller than the others?
+  kubectl nodefit nodes --by zone
+
+  # What fills this node?
+  kubectl nodefit nodes ip-10-0-1-23 --pods -o wide
+
+  # Try it without a cluster
+  kubectl nodefit nodes --demo`,
+		Args:              func(*cobra.Command, []string) error { return n.check() },
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(cmd *cobra.Command, names []string) error {
+			if len(names) > 0 && !cmd.Flags().Changed("limit") {
+				n.options.Limit = 0
+			}
+			return n.run(cmd.Context(), names)
+		},
+	}
+	flags := cmd.Flags()
+	flags.VarP(&n.selector, "selector", "l", "Show only the nodes that match")
+	flags.StringVar(&n.options.By, "by", "", "Sum nodes up by `KEY`: group, zone or a label")
+	flags.StringVar(&n.options.SortBy, "sort-by", "", "Sort by `KEY`, the highest first: "+strings.Join(view.NodeOrders(), ", "))
+	flags.IntVar(&n.options.Limit, "limit", defaultRows, "Show at most `N` rows of text; 0 is all")
+	flags.BoolVar(&n.options.Pods, "pods", false, "List each node's pods, the largest first")
+	for flag, values := range map[string][]string{"by": {"group", "zone"}, "sort-by": view.NodeOrders()} {
+		_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)) // the flags exist
+	}
+	n.output = addOutputFlag(cmd, formatWide)
+	return cmd
+}
+
+func (n *nodesCommand) check() error {
+	switch o := n.options; {
+	case o.SortBy != "" && !slices.Contains(view.NodeOrders(), o.SortBy):
+		return fmt.Errorf("cannot sort by %q: use one of %s", o.SortBy, strings.Join(view.NodeOrders(), ", "))
+	case o.Limit < 0:
+		return errors.New("--limit cannot be negative: give a number of rows, or 0 for all")
+	case o.Pods && o.By != "":
+		return errors.New("--pods lists the pods of single nodes: leave out --by, and choose nodes with -l")
+	}
+	return nil
+}
+
+func (n *nodesCommand) run(ctx context.Context, names []string) error {
+	n.metrics = true
+	c, err := n.open(ctx)
+	if err != nil {
+		return err
+	}
+	nodes, err := n.choose(c, names)
+	if err != nil {
+		return err
+	}
+	n.options.Wide, n.options.Namespace = n.output.format == formatWide, n.namespace()
+	fullness, err := view.Nodes(c, nodes, n.options)
+	if err != nil {
+		return err
+	}
+	if n.output.format != formatText && !n.options.Wide {
+		return n.output.encode(n.Out, fullness.Document())
+	}
+	page := n.page()
+	fullness.Print(page)
+	return page.Flush(n.Out)
+}
+
+// choose returns the nodes that are both named and selected.
+func (n *nodesCommand) choose(c *cluster.Cluster, names []string) ([]*cluster.Node, error) {
+	if cover := c.Coverage[snapshot.Nodes]; cover.Extent == snapshot.Absent {
+		return nil, fmt.Errorf("the nodes were not read (%s): use a source or an account that lists them", cover.Reason)
+	}
+	nodes, err := n.named(c, names)
+	if err != nil || n.selector.Selector == nil {
+		return nodes, err
+	}
+	if matches := cluster.Where(nodes, func(node *cluster.Node) bool { return n.selector.Matches(labels.Set(node.Labels)) }); matches != nil {
+		return matches, nil
+	}
+	if len(names) > 0 {
+		return nil, fmt.Errorf("no named node matches %s: leave out the names or -l", n.selector.String())
+	}
+	var sets []labels.Set
+	for _, node := range nodes {
+		sets = append(sets, node.Labels)
+	}
+	return nil, fmt.Errorf("no node matches %s%s", n.selector.String(), diagnosis.NearestLabel(n.selector.Selector, sets))
+}
+
+// named also takes a name without its domain, as the table may print it.
+func (n *nodesCommand) named(c *cluster.Cluster, names []string) ([]*cluster.Node, error) {
+	if len(names) == 0 {
+		return c.AllNodes(), nil
+	}
+	var nodes []*cluster.Node
+	for _, name := range names {
+		node := c.Node(name)
+		if node == nil {
+			if hosts := cluster.Where(c.AllNodes(), func(other *cluster.Node) bool { return strings.HasPrefix(other.Name, name+".") }); len(hosts) == 1 {
+				name = hosts[0].Name
+			}
+			if !strings.Contains(name, "/") {
+				name = "node/" + name
+			}
+			targets, err := n.targets(c, []string{name})
+			if err != nil {
+				return nil, err
+			}
+			if node = targets[0].Node; node == nil {
+				return nil, fmt.Errorf("%s is not a node: use %s explain %[1]s", name, programName)
+			}
+		}
+		if !slices.Contains(nodes, node) {
+			nodes = append(nodes, node)
+		}
+	}
+	return nodes, nil
+}
