@@ -1,36 +1,146 @@
 package diagnosis
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/nodefit/kubectl-nodefit/internal/change"
+	"github.com/nodefit/kubectl-nodefit/internal/cluster"
 	"github.com/nodefit/kubectl-nodefit/internal/rule"
+	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
+	"github.com/nodefit/kubectl-nodefit/internal/term"
+	"github.com/nodefit/kubectl-nodefit/internal/whatif"
 	"github.com/nodefit/kubectl-nodefit/pkg/report"
 )
 
-func tryFixes(_ *rule.Input, findings []*finding, o Options) {
+// stepBudget is for all of a run's trials. Counting steps and not time keeps the report the same on every machine.
+const stepBudget = 4_000_000
+
+// A candidate is a fix and what came of trying it.
+type candidate struct {
+	report.Fix
+	// parts are the rule's own fix, and those that mend it.
+	parts []rule.Fix
+	// resolves holds the workloads that it leaves with no stuck pod.
+	resolves map[snapshot.Ref]bool
+}
+
+func (c *candidate) shared() int {
+	return min(len(cluster.Where(c.parts, func(f rule.Fix) bool { return f.Shared })), 1)
+}
+
+func (c *candidate) same(other *candidate) bool {
+	return slices.Equal(c.Commands, other.Commands) && slices.Equal(c.Manual, other.Manual) && (len(c.Commands) > 0 || c.Summary == other.Summary)
+}
+
+// tryFixes simulates the findings' fixes in the order given, which is the worst first.
+func tryFixes(in *rule.Input, findings []*finding, o Options) {
+	b := &bench{flags: o.KubectlFlags, blind: !in.SeesAllPods() || in.SomePodsHide(snapshot.FieldAffinity)}
+	if b.World = whatif.New(in.Cluster, in.Network, in.Autoscalers, stepBudget); len(o.Targets) > 0 {
+		b.Steps = whatif.AmpleSteps
+	}
+	tried := map[*finding][]*candidate{}
+	cures := map[snapshot.Ref][]*candidate{}
 	for _, f := range findings {
-		for _, fix := range f.Fixes {
-			f.fixes = append(f.fixes, written(fix, o.KubectlFlags))
+		tried[f] = b.candidates(f)
+		for _, c := range tried[f] {
+			for ref := range c.resolves {
+				if slices.ContainsFunc(b.aimOf(f).workloads, func(w *cluster.Workload) bool { return w.Ref == ref }) {
+					cures[ref] = append(cures[ref], c)
+				}
+			}
 		}
+	}
+	for _, f := range findings {
+		f.fixes = ranked(slices.Concat(b.curesOf(f, cures), tried[f]))
 	}
 }
 
-// written is a fix as the user sees it, before any trial.
-func written(fix rule.Fix, flags []string) report.Fix {
-	script := change.Write(fix.Changes, flags)
-	out := report.Fix{
-		Summary: fix.Summary, Kind: report.Permanent, Manual: slices.Concat(fix.Manual, script.Manual), File: fix.File,
-		Commands: append([]string{}, script.Commands...), Simulation: report.NotRun, Caveats: script.Caveats,
+// curesOf lists the fixes, of any finding, that start all of this one's pods.
+func (b *bench) curesOf(f *finding, cures map[snapshot.Ref][]*candidate) []*candidate {
+	stuck := cluster.GroupBy(f.Pods, b.WorkloadOf)
+	if len(stuck) == 0 {
+		return nil
 	}
-	if fix.Stopgap {
-		out.Kind = report.Mitigation
+	return cluster.Where(cures[b.WorkloadOf(stuck[0][0]).Ref], func(c *candidate) bool {
+		return !slices.ContainsFunc(stuck, func(pods []*snapshot.Pod) bool { return !c.resolves[b.WorkloadOf(pods[0]).Ref] })
+	})
+}
+
+// candidates drops the fixes that fail, but for those that people would reach for.
+func (b *bench) candidates(f *finding) []*candidate {
+	var kept, dropped []*candidate
+	for _, fix := range f.Fixes {
+		alone, mended := b.try(f, fix)
+		if kept = append(kept, mended...); mended != nil {
+			alone.Summary += ", and nothing else"
+		}
+		if alone.Simulation != report.Failed || fix.Tempting || fix.Futile != "" {
+			kept = append(kept, alone)
+		} else {
+			dropped = append(dropped, alone)
+		}
 	}
-	if fix.GivesUp != "" {
-		out.Caveats = slices.Insert(out.Caveats, 0, fix.GivesUp)
+	if dropped != nil && !slices.ContainsFunc(kept, func(c *candidate) bool { return c.Simulation != report.Failed }) && len(f.causes) == 0 {
+		kept = append(kept, dropped...) // what was tried is then all that there is to tell
 	}
-	if fix.Futile != "" {
-		out.Simulation, out.Outcome = report.Failed, fix.Futile
+	return kept
+}
+
+// ranked puts what passed first, and of that what harms least.
+func ranked(candidates []*candidate) []report.Fix {
+	var distinct []*candidate
+	for _, c := range candidates {
+		if !slices.ContainsFunc(distinct, c.same) {
+			distinct = append(distinct, c)
+		}
 	}
-	return out
+	order := []report.Simulation{report.Passed, report.NotRun, report.Failed}
+	slices.SortStableFunc(distinct, func(a, b *candidate) int {
+		if a.Simulation != report.Passed || b.Simulation != report.Passed {
+			return cmp.Compare(slices.Index(order, a.Simulation), slices.Index(order, b.Simulation))
+		}
+		return cmp.Or(cmp.Compare(a.shared(), b.shared()), cmp.Compare(a.RestartsPods, b.RestartsPods), cmp.Compare(len(a.Manual), len(b.Manual)))
+	})
+	fixes := make([]report.Fix, len(distinct))
+	for i, c := range distinct {
+		fixes[i] = c.Fix
+	}
+	return fixes
+}
+
+// written is a fix of one or more parts as the user sees it, before any trial.
+func written(parts []rule.Fix, flags []string) *candidate {
+	script := change.Write(changesOf(parts), flags)
+	c := &candidate{parts: parts, Fix: report.Fix{Kind: report.Permanent, Commands: append([]string{}, script.Commands...), Simulation: report.NotRun}}
+	var summaries []string
+	for i, part := range parts {
+		if summaries = append(summaries, part.Summary); i > 0 {
+			summaries[i] = strings.ToLower(part.Summary[:1]) + part.Summary[1:]
+		}
+		if part.Stopgap {
+			c.Kind = report.Mitigation
+		}
+		if part.GivesUp != "" && !slices.Contains(c.Caveats, part.GivesUp) {
+			c.Caveats = append(c.Caveats, part.GivesUp)
+		}
+		c.Manual, c.File = append(c.Manual, part.Manual...), cmp.Or(c.File, part.File)
+	}
+	c.Summary, c.Manual, c.Caveats = term.List(summaries, len(summaries)), append(c.Manual, script.Manual...), append(c.Caveats, script.Caveats...)
+	if all := strings.Join(summaries, "; also "); strings.Contains(all, ",") {
+		c.Summary = all
+	}
+	if parts[0].Futile != "" {
+		c.Simulation, c.Outcome = report.Failed, parts[0].Futile
+	}
+	return c
+}
+
+func changesOf(parts []rule.Fix) []change.Change {
+	var changes []change.Change
+	for _, part := range parts {
+		changes = append(changes, part.Changes...)
+	}
+	return changes
 }

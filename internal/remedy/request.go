@@ -30,8 +30,9 @@ func (p Problem) lowerRequest(b *blocker.Blocker) []rule.Fix {
 	if MissingMilli(b) {
 		target = min(target, b.Needed/1000)
 	}
-	// Halving a request is no longer a tuning, unless the pod's one node could never hold it.
-	if target*2 < b.Needed && (b.Size == blocker.Occupied || p.Pod.Pin == "") {
+	// Halving what could run is no longer a tuning, unless the pod's one node could never hold it.
+	couldRun := min(b.Needed, slices.MaxFunc(p.Set.Nodes, func(x, y *cluster.Node) int { return cmp.Compare(x.Room(b.Name), y.Room(b.Name)) }).Room(b.Name))
+	if target*2 < couldRun && !MissingMilli(b) && (b.Size == blocker.Occupied || p.Pod.Pin == "") {
 		return nil
 	}
 	return p.lowerTo(b, target)

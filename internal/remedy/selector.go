@@ -40,7 +40,9 @@ func (p Problem) forSelector(b *blocker.Blocker) []rule.Fix {
 			Changes: []change.Change{label}, GivesUp: "Only right if those nodes are what the label promises; it is lost when they are replaced",
 		})
 	}
-	return append(fixes, p.Edit("Stop selecting on "+b.Name, "The pods may then run on nodes that were not meant for them", change.Reselect{Key: b.Name}))
+	anywhere := p.Edit("Stop selecting on "+b.Name, "The pods may then run on nodes that were not meant for them", change.Reselect{Key: b.Name})
+	anywhere.Stopgap, anywhere.Shared = true, true
+	return append(fixes, anywhere)
 }
 
 // nodesToLabel picks enough nodes for the pods, unless the label is one that a component sets.

@@ -25,7 +25,8 @@ func (in *Input) Stays() []*autoscale.Stay {
 	}
 	in.stays = []*autoscale.Stay{}
 	for _, node := range in.AllNodes() {
-		if outline := in.Autoscalers.Underused(node); outline != nil && in.Age(node.Created) > max(in.MinAge, NodeStartTime) {
+		// A node with no address left is full, though its requests do not show it.
+		if outline := in.Autoscalers.Underused(node); outline != nil && !in.Young(node.Created) && !in.JustJoined(node) && !in.Network.Supply(node).Exhausted(node) {
 			in.stays = append(in.stays, outline)
 		}
 	}

@@ -210,7 +210,7 @@ func planOf(findings []*Finding) plan {
 }
 
 func (f *Fix) same(other *Fix) bool {
-	return other.Summary == f.Summary || len(f.Commands) > 0 && slices.Equal(other.Commands, f.Commands)
+	return other.Summary == f.Summary || len(f.Commands) > 0 && slices.Equal(other.Commands, f.Commands) && slices.Equal(other.Manual, f.Manual)
 }
 
 // mendedTogether reports whether one fix is listed on every chain.

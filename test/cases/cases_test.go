@@ -17,9 +17,6 @@ import (
 // The cases of other areas are skipped.
 var enabledAreas = []string{"pending", "addresses", "autoscalers", "distribution"}
 
-// checkFixes also demands the simulated fixes, and forbids the harmful commands.
-const checkFixes = false
-
 // recorded is a case's expect.json.
 type recorded struct {
 	Story   string
@@ -51,9 +48,7 @@ func TestRecordedCases(t *testing.T) {
 			checkForm(t, got)
 			checkExpected(t, got, want)
 			checkNoise(t, got, want)
-			if checkFixes {
-				checkHarmless(t, got, want.Harmful)
-			}
+			checkHarmless(t, got, want.Harmful)
 			if t.Failed() {
 				t.Logf("%s\n\n%s", want.Story, clustertest.Run(t, nil, "diagnose", "--from", input, "--all").Stdout)
 			}

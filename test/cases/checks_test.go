@@ -73,7 +73,7 @@ func (want expectation) shortfall(t *testing.T, f report.Finding, all []report.F
 		return fmt.Sprintf("the root cause is %s, not %s", f.RootCause, want.Root)
 	case want.Severity != "" && f.Severity != want.Severity:
 		return fmt.Sprintf("the severity is %s, not %s", f.Severity, want.Severity)
-	case checkFixes && want.SimulatedFix && !slices.ContainsFunc(f.Fixes, proven):
+	case want.SimulatedFix && !slices.ContainsFunc(f.Fixes, proven):
 		return "no fix has commands and a passed simulation"
 	}
 	return ""

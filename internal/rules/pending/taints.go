@@ -40,7 +40,9 @@ func findTaint(in *rule.Input, w *rule.Wait, b *blocker.Blocker) []rule.Finding 
 	f := w.Blocked(taint, "Taint "+taint+" keeps pods out", fmt.Sprintf("%s %s not tolerate %s", w.Who(), w.Verb("does", "do"), taint),
 		carriers, nearToleration(w.Pod.Shape.Tolerations, b.Taint))
 	f.Facts.Taint = taint
-	f.Causes = rule.Reaction(in, w.Blamed.Nodes)
+	if f.Causes = rule.Reaction(in, w.Blamed.Nodes); f.Causes != nil {
+		f.Evidence = append(f.Evidence, "Those nodes are out of pod IPs, so the taint was likely set by hand for that")
+	}
 
 	problem := remedy.Of(in, w)
 	if problem.LeftToPool(b) {

@@ -1,0 +1,115 @@
+package diagnosis
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/nodefit/kubectl-nodefit/internal/blocker"
+	"github.com/nodefit/kubectl-nodefit/internal/cluster"
+	"github.com/nodefit/kubectl-nodefit/internal/fit"
+	"github.com/nodefit/kubectl-nodefit/internal/rule"
+	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
+	"github.com/nodefit/kubectl-nodefit/internal/term"
+	"github.com/nodefit/kubectl-nodefit/internal/whatif"
+	"github.com/nodefit/kubectl-nodefit/pkg/report"
+)
+
+const outOfSteps = "worse findings took the budget; name the workload to have this one tried"
+
+// judge decides whether a fix did what it must and broke nothing, and words what happened in counts.
+func judge(out *whatif.Outcome, a aim, goal rule.Goal) (report.Simulation, string) {
+	switch {
+	case out.Unfinished:
+		return report.NotRun, outOfSteps
+	case out.Blocked != nil:
+		return report.NotRun, "the drain would stop, as " + out.Blocked[0]
+	}
+	met, words, short := starts(out, a)
+	if goal != nil {
+		met, words = goal(out.After)
+		short = nil
+	}
+	harmed := cluster.Where(out.Fates, (*whatif.Fate).Harmed)
+	if met && harmed != nil {
+		met, short, words = false, harmed[0], "it would harm "+harmed[0].Workload.Name()
+	} else if !met && short == nil && harmed != nil {
+		short = harmed[0]
+	}
+	switch {
+	case met && out.Doubts != nil:
+		return report.NotRun, out.Doubts[0]
+	case met:
+		return report.Passed, words + conditions(out)
+	case short == nil:
+		return report.Failed, words
+	case short.Unjudged:
+		return report.NotRun, "a gate, or a scheduler with rules of its own, decides on these pods"
+	case short.Karpenter:
+		return report.NotRun, "it rests on Karpenter launching a node, and its instance types cannot be seen"
+	case out.AtZero && short.Unplaced != nil:
+		return report.NotRun, "no node that exists would take them all, and what a group at zero would add cannot be seen"
+	}
+	return report.Failed, words + "; " + trouble(out, short)
+}
+
+// starts counts the aim's pods that would run. A workload may keep the stuck pods that other findings speak of.
+func starts(out *whatif.Outcome, a aim) (met bool, words string, short *whatif.Fate) {
+	total, left, rolled := len(a.pods)+a.missing, 0, false
+	for _, w := range a.workloads {
+		fate := out.Of(w)
+		others := len(cluster.Where(fate.WasStuck, func(p *snapshot.Pod) bool { return !a.pods[p] }))
+		if fate.Short > others {
+			left, short = left+fate.Short-others, cmp.Or(short, fate)
+		}
+		rolled = rolled || fate.Stopped > 0
+	}
+	switch {
+	case total == 0:
+		return true, "every pod that runs now would have a place and an address", nil
+	case short != nil && left > total:
+		return false, term.Count(left, "pod") + " would not be up", short
+	case short == nil && rolled:
+		return true, fmt.Sprintf("%d of %s would start, and those replaced would run again", total, term.Count(total, "pod")), nil
+	}
+	return short == nil, fmt.Sprintf("%d of %s would start", total-left, term.Count(total, "pod")), short
+}
+
+// conditions names what an outcome takes for granted.
+func conditions(out *whatif.Outcome) string {
+	var words string
+	if out.Preempted > 0 {
+		words = ", by preempting " + term.Count(out.Preempted, "pod")
+	}
+	grown := 0
+	for _, g := range out.Grown {
+		grown += g.Nodes
+	}
+	switch {
+	case grown > 0:
+		words += ", if the cloud grants the autoscaler " + term.Count(grown, "node")
+	case out.Added > 1:
+		words += fmt.Sprintf(", if the %d nodes are granted and join together", out.Added)
+	case out.Added == 1:
+		words += ", if the node is granted and joins"
+	}
+	return words
+}
+
+// trouble says what keeps a workload short.
+func trouble(out *whatif.Outcome, fate *whatif.Fate) string {
+	switch {
+	case fate.Lost > 0:
+		return "nothing would replace its pod"
+	case fate.Addressless != nil:
+		return fmt.Sprintf("%d would bind and get no IP", len(fate.Addressless))
+	case fate.Unplaced != nil:
+		blockers := rule.Blame(fit.New(out.After, fate.Unplaced).Survey()).Blockers
+		if len(blockers) == 0 {
+			return "no node would be left for them"
+		}
+		return "the nearest node would still refuse (" + blocker.Labels(blockers) + ")"
+	case fate.Refusal != "":
+		return term.Shorten(fate.Refusal, 120)
+	}
+	return "they would be placed, and fail to start"
+}

@@ -1,0 +1,184 @@
+package diagnosis
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/nodefit/kubectl-nodefit/internal/change"
+	"github.com/nodefit/kubectl-nodefit/internal/cluster"
+	"github.com/nodefit/kubectl-nodefit/internal/fit"
+	"github.com/nodefit/kubectl-nodefit/internal/remedy"
+	"github.com/nodefit/kubectl-nodefit/internal/rule"
+	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
+	"github.com/nodefit/kubectl-nodefit/internal/term"
+	"github.com/nodefit/kubectl-nodefit/internal/whatif"
+	"github.com/nodefit/kubectl-nodefit/pkg/report"
+)
+
+// mostChanges is how many fixes may be joined into one.
+const mostChanges = 3
+
+// A bench tries fixes.
+type bench struct {
+	*whatif.World
+	flags []string
+	// blind is set where too little of the cluster is known to play anything out.
+	blind bool
+	aims  map[*finding]aim
+}
+
+// An aim is the pods that a fix must start: a finding's own, and those of its effects.
+type aim struct {
+	workloads []*cluster.Workload
+	pods      map[*snapshot.Pod]bool
+	missing   int
+}
+
+func (b *bench) aimOf(f *finding) aim {
+	if known, ok := b.aims[f]; ok {
+		return known
+	}
+	a, seen := aim{pods: map[*snapshot.Pod]bool{}}, map[*finding]bool{}
+	var visit func(*finding)
+	visit = func(f *finding) {
+		if seen[f] {
+			return
+		}
+		seen[f] = true
+		for _, pod := range cluster.Where(f.Pods, func(p *snapshot.Pod) bool { return !p.Finished() }) {
+			a.pods[pod], a.workloads = true, append(a.workloads, b.WorkloadOf(pod))
+		}
+		if f.Missing > 0 && b.Workload(f.Subjects[0]) != nil {
+			a.missing, a.workloads = a.missing+f.Missing, append(a.workloads, b.Workload(f.Subjects[0]))
+		}
+		for _, effect := range f.effects {
+			visit(effect)
+		}
+	}
+	visit(f)
+	if a.workloads = union(a.workloads); b.aims == nil {
+		b.aims = map[*finding]aim{}
+	}
+	b.aims[f] = a
+	return a
+}
+
+// try returns a fix as it fares alone, and if that falls short, longer ones that work.
+func (b *bench) try(f *finding, fix rule.Fix) (alone *candidate, mended []*candidate) {
+	onlyLooks := !slices.ContainsFunc(fix.Changes, func(c change.Change) bool { _, looks := c.(change.Look); return !looks })
+	if onlyLooks || fix.Futile != "" {
+		return written([]rule.Fix{fix}, b.flags), nil
+	}
+	alone, failure := b.run(b.aimOf(f), []rule.Fix{fix})
+	if failure != nil && fix.Goal == nil {
+		mended = b.mend(b.aimOf(f), alone.parts, failure, mostChanges-1)
+	}
+	return alone, mended
+}
+
+// run plays a fix out under both tie-breaks, and returns the outcome in which it failed, if any.
+func (b *bench) run(a aim, parts []rule.Fix) (*candidate, *whatif.Outcome) {
+	c := written(parts, b.flags)
+	if b.blind {
+		c.Outcome = "it takes every node and pod in full"
+		return c, nil
+	}
+	var outcomes []*whatif.Outcome
+	for _, tie := range []whatif.TieBreak{whatif.First, whatif.Last} {
+		if b.Steps <= 0 {
+			c.Simulation, c.Outcome = report.NotRun, outOfSteps
+			return c, nil
+		}
+		out := b.Play(changesOf(parts), a.workloads, tie)
+		result, words := judge(out, a, parts[0].Goal)
+		if result != report.Passed {
+			if c.Simulation, c.Outcome, c.RestartsPods = result, words, out.Stopped(); result == report.NotRun {
+				return c, nil
+			}
+			if tie == whatif.Last {
+				c.Outcome = "depending on chance, " + words
+			}
+			return c, out
+		}
+		if outcomes = append(outcomes, out); c.Outcome == "" || out.Stopped() > c.RestartsPods {
+			c.Simulation, c.Outcome, c.RestartsPods = result, words, out.Stopped()
+		}
+	}
+	c.resolves = map[snapshot.Ref]bool{}
+	for _, w := range a.workloads {
+		if outcomes[0].Of(w).Short+outcomes[1].Of(w).Short == 0 {
+			c.resolves[w.Ref] = true
+		}
+	}
+	return c, nil
+}
+
+// mend lifts the blocker that is left, and tries again.
+func (b *bench) mend(a aim, parts []rule.Fix, failure *whatif.Outcome, tries int) []*candidate {
+	if tries == 0 {
+		return nil
+	}
+	var mended []*candidate
+	for _, next := range b.remedies(a, failure) {
+		longer := joined(parts, next)
+		switch c, failure := b.run(a, longer); {
+		case c.Simulation == report.Passed:
+			mended = append(mended, c)
+		case failure != nil && mended == nil:
+			mended = b.mend(a, longer, failure, tries-1)
+		}
+	}
+	return mended
+}
+
+// remedies are for the first pod that still finds no node. Pods without an address are past mending so.
+func (b *bench) remedies(a aim, out *whatif.Outcome) []rule.Fix {
+	for _, fate := range out.Fates {
+		w, aimed := fate.Workload, slices.Contains(a.workloads, fate.Workload)
+		if fate.Unplaced == nil || fate.Addressless != nil || !aimed && !fate.Harmed() {
+			continue
+		}
+		pod := fate.Unplaced
+		b.Steps -= len(b.AllNodes())
+		set := *rule.Blame(fit.New(out.After, pod).Survey())
+		// A command can name only the nodes that exist.
+		set.Nodes = cluster.Where(set.Nodes, func(n *cluster.Node) bool { return b.Node(n.Name) != nil })
+		if len(set.Blockers) == 0 {
+			return nil
+		}
+		problem := remedy.Problem{Cluster: out.After, Autoscalers: b.Autoscalers, Workload: w, Pod: pod, Count: min(len(fate.Waiting), fate.Short), Set: &set}
+		possible := func(f rule.Fix) bool { return f.Changes != nil && f.Futile == "" }
+		if !aimed { // a bystander gets room, and is not changed
+			return cluster.Where(problem.AddNodes(), possible)
+		}
+		fixes := cluster.Where(problem.For(&set.Blockers[0]), possible)
+		// A rollout that is only stuck for a place to surge to goes on once an old pod may leave.
+		if w.Ref.Kind == "Deployment" && fate.Running >= fate.Want && fate.Short > 0 {
+			fixes = slices.Insert(fixes, 0, problem.OneAtATime())
+		}
+		return fixes[:min(len(fixes), 2)]
+	}
+	return nil
+}
+
+// joined adds a part to a fix. More of the same replaces the part that fell short.
+func joined(parts []rule.Fix, next rule.Fix) []rule.Fix {
+	parts = slices.Clone(parts)
+	for i, part := range parts {
+		k := slices.IndexFunc(part.Changes, func(c change.Change) bool { return change.Alike(c, next.Changes[0]) })
+		if k < 0 {
+			continue
+		}
+		add, adds := part.Changes[k].(change.AddNodes)
+		if !adds {
+			parts[i] = next
+			return parts
+		}
+		more := add
+		more.Count += next.Changes[0].(change.AddNodes).Count
+		parts[i].Changes = slices.Clone(part.Changes)
+		parts[i].Changes[k], parts[i].Summary = more, strings.Replace(part.Summary, term.Count(add.Count, "node"), term.Count(more.Count, "node"), 1)
+		return parts
+	}
+	return append(parts, next)
+}
