@@ -38,6 +38,7 @@ type base struct {
 	nodeByName map[string]*Node
 	bound      *podIndex
 	nominated  map[string][]*snapshot.Pod
+	unlocated  []*snapshot.Pod
 	workloads  []*Workload
 	workloadOf map[snapshot.Ref]*Workload
 	ownerTops  map[*snapshot.Ref]*Workload
@@ -73,6 +74,8 @@ func New(s *snapshot.Snapshot) *Cluster {
 			c.bound.add(c, pod)
 			c.lowestPriority = min(c.lowestPriority, pod.Shape.Priority)
 			c.hidden |= pod.Unseen
+		case pod.NodeName != "":
+			c.unlocated = append(c.unlocated, pod)
 		case pod.Unscheduled() && pod.NominatedNode != "":
 			c.nominated[pod.NominatedNode] = append(c.nominated[pod.NominatedNode], pod)
 		}
@@ -196,6 +199,9 @@ func (c *Cluster) Nominated(node string) []*snapshot.Pod {
 	}
 	return slices.DeleteFunc(slices.Clone(c.nominated[node]), c.Gone)
 }
+
+// Unlocated lists the pods that were bound, at the capture, to nodes that were not read.
+func (c *Cluster) Unlocated() []*snapshot.Pod { return c.unlocated }
 
 // LowestPriority is at or below the priority of every pod that was bound at the capture.
 func (c *Cluster) LowestPriority() int32 { return c.lowestPriority }

@@ -69,7 +69,7 @@ func (j *Judge) useInterPodAffinity() {
 		}
 		namespacesUnknown = namespacesUnknown || term.NamespaceSelector != nil && term.NamespaceSelector.Size() > 0 && !c.Whole(snapshot.Namespaces)
 	}
-	blind := namespacesUnknown || c.SomePodsHide(snapshot.FieldLabels) || !c.WholeIn(snapshot.Pods, j.Pod.Namespace)
+	blind := namespacesUnknown || a.reachesUnseenNode() || c.SomePodsHide(snapshot.FieldLabels) || !c.WholeIn(snapshot.Pods, j.Pod.Namespace)
 	j.uncheck(blocker.Affinity, blind || !c.Whole(snapshot.Pods) || j.Pod.Unseen.Has(snapshot.FieldAffinity) || c.SomePodsHide(snapshot.FieldAffinity))
 	if blind { // the pod that it must join may be among those not seen
 		a.join = nil
@@ -94,6 +94,16 @@ func (j *Judge) useInterPodAffinity() {
 		}
 	}
 	j.use(blocker.Affinity, a)
+}
+
+// reachesUnseenNode reports whether a required term ties the pod to one whose node, and so whose domain, was not read.
+func (a *interPodAffinity) reachesUnseenNode() bool {
+	c, own := a.judge.Cluster, a.judge.Pod
+	return !c.Whole(snapshot.Nodes) && slices.ContainsFunc(c.Unlocated(), func(other *snapshot.Pod) bool {
+		selects := func(term *cluster.Term) bool { return c.TermMatches(term, own, other) }
+		shuns := func(term *cluster.Term) bool { return term.Anti && term.Required() && c.TermMatches(term, other, own) }
+		return slices.ContainsFunc(a.join, selects) || slices.ContainsFunc(a.shun, selects) || slices.ContainsFunc(c.Terms(other), shuns)
+	})
 }
 
 // matchesAll holds the scheduler's rule that one pod must match every affinity term.

@@ -172,8 +172,8 @@ func (j *Judge) useSpread() {
 	if spreads == nil {
 		return
 	}
-	// Unseen pods could fill the emptiest domain, so not even a block is sure.
-	if !c.WholeIn(snapshot.Pods, j.Pod.Namespace) || c.SomePodsHide(snapshot.FieldLabels) {
+	// Unseen pods, or those of unseen nodes, could fill the emptiest domain, so not even a block is sure.
+	if !c.Whole(snapshot.Nodes) || !c.WholeIn(snapshot.Pods, j.Pod.Namespace) || c.SomePodsHide(snapshot.FieldLabels) {
 		j.uncheck(blocker.Spread, true)
 		return
 	}

@@ -95,7 +95,7 @@ func (j *judgement) unreadClasses() []string {
 	return classes
 }
 
-var filterInputs = []snapshot.Input{snapshot.Pods, snapshot.Namespaces, snapshot.Claims, snapshot.Volumes, snapshot.StorageClasses, snapshot.CSINodes}
+var filterInputs = []snapshot.Input{snapshot.Nodes, snapshot.Pods, snapshot.Namespaces, snapshot.Claims, snapshot.Volumes, snapshot.StorageClasses, snapshot.CSINodes}
 
 func (j *judgement) missingInputs() string {
 	var missing []string
