@@ -118,7 +118,7 @@ func (s *Spread) countPods() {
 	}
 	// Past this many domains, one is surely empty, and the rest need no look.
 	enough := max(len(s.counts)+2, s.FewestDomains())
-	seen := make(map[string]bool, enough)
+	seen := make(map[string]bool, min(enough, len(c.AllNodes())))
 	for _, node := range c.AllNodes() {
 		if value := node.Labels[s.TopologyKey]; !seen[value] && s.Includes(node) {
 			if seen[value] = true; len(seen) >= enough {
