@@ -60,7 +60,7 @@ func TestExplainTheDemo(t *testing.T) {
 func TestExplainDocument(t *testing.T) {
 	dump := yamlFile(t, plainNode("n0"), plainNode("n1"), runningPod("old", "n0", "2600m", 0), pendingPod("web", "2", 0))
 	asJSON := nodefit(t, "", "explain", "pod/web", "--from", dump, "-o", "json").says(
-		`"nodeGroups": []`,
+		`"nodeGroups": []`, `"inPlay": []`,
 		`"name": "n0", "fits": false, "wouldStart": false, "unchecked": [], "blockers": [ { "plugin": "NodeResourcesFit", `+
 			`"reason": "needs 2 cpu, 1400m free", "resource": "cpu", "needed": "2", "free": "1400m" } ] }`,
 		`"name": "n1", "fits": true, "wouldStart": true, "unchecked": [], "blockers": [], "score": 448`, `"TaintToleration": 300`,

@@ -116,6 +116,7 @@ func TestExplainSaysWhatIsInPlay(t *testing.T) {
 		c := halfFull(t)
 		plant(c)
 		c.Run("explain", "pod/web").Says("In play", want)
+		c.Run("explain", "pod/web", "-o", "json").Says(`"inPlay": [`, want)
 	}
 
 	c := halfFull(t)

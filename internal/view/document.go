@@ -3,6 +3,7 @@ package view
 import (
 	"github.com/nodefit/kubectl-nodefit/internal/blocker"
 	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
+	"github.com/nodefit/kubectl-nodefit/pkg/report"
 )
 
 // Document is an explanation as programs read it.
@@ -10,6 +11,8 @@ type Document struct {
 	Kind          string `json:"kind"`
 	SchemaVersion string `json:"schemaVersion"`
 	Pods          []Pod  `json:"pods"`
+	// InPlay has a sentence for each thing, other than a default kube-scheduler, that places or moves pods.
+	InPlay []string `json:"inPlay"`
 }
 
 // Pod is one pod, judged on every node.
@@ -82,7 +85,7 @@ type Blocker struct {
 
 // Document lists every node for every pod.
 func (e *Explanation) Document() Document {
-	d := Document{Kind: "Explanation", SchemaVersion: "1"}
+	d := Document{Kind: "Explanation", SchemaVersion: report.SchemaVersion, InPlay: e.inPlay}
 	for _, j := range e.pods {
 		d.Pods = append(d.Pods, Pod{
 			Namespace: j.pod.Namespace, Name: j.pod.Name, Hypothetical: j.unborn, Refusal: j.refusal,

@@ -19,6 +19,8 @@ import (
 type Explanation struct {
 	source snapshot.Source
 	pods   []*judgement
+	// inPlay is what else places or moves pods in the cluster.
+	inPlay []string
 }
 
 // judgement is all that is known of one pod; the text and the document are both made from it.
@@ -36,8 +38,6 @@ type judgement struct {
 	network *podip.Network
 	// addressless are the fitting nodes on which the pod would get no address.
 	addressless []*cluster.Node
-	// inPlay is said of the cluster, and so only under the last pod.
-	inPlay []string
 }
 
 // Explain judges each subject.
@@ -45,15 +45,12 @@ func Explain(c *cluster.Cluster, subjects []Subject) (*Explanation, error) {
 	if cover := c.Coverage[snapshot.Nodes]; cover.Extent == snapshot.Absent {
 		return nil, fmt.Errorf("explain needs the nodes, which were not read (%s): use a source or an account that lists them", cover.Reason)
 	}
-	e, network := &Explanation{source: c.Source}, podip.New(c)
+	e, network := &Explanation{source: c.Source, inPlay: fit.InPlay(c)}, podip.New(c)
 	for _, s := range subjects {
 		if s.pod.Unseen.Has(snapshot.FieldSpec) {
 			return nil, fmt.Errorf("the source does not show the spec of pod %s: add kubectl get pods -o json to it", s.pod.Key())
 		}
 		e.pods = append(e.pods, judge(s, network))
-	}
-	if len(e.pods) > 0 {
-		e.pods[len(e.pods)-1].inPlay = fit.InPlay(c)
 	}
 	return e, nil
 }

@@ -4,6 +4,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
+	"github.com/nodefit/kubectl-nodefit/pkg/report"
 )
 
 // NodesDocument is how full nodes are, as programs read it. What is unknown is left out.
@@ -63,7 +64,7 @@ type ResidentPod struct {
 
 // Document lists every node, whatever the limit on rows.
 func (f *Fullness) Document() NodesDocument {
-	d := NodesDocument{Kind: "Nodes", SchemaVersion: "1", Caveats: f.caveats(), By: f.options.By, Nodes: each(f.nodes, f.nodeEntry)}
+	d := NodesDocument{Kind: "Nodes", SchemaVersion: report.SchemaVersion, Caveats: f.caveats(), By: f.options.By, Nodes: each(f.nodes, f.nodeEntry)}
 	d.Groups = each(f.groups, func(l *load) GroupEntry { return GroupEntry{l.name, len(l.nodes), l.figures()} })
 	if f.total != nil {
 		d.Total = new(f.total.figures())

@@ -11,7 +11,7 @@ import (
 
 // Print writes the explanation for a person. Its length does not grow with the cluster.
 func (e *Explanation) Print(p *term.Page) {
-	for _, j := range e.pods {
+	for i, j := range e.pods {
 		j.printVerdict(p)
 		j.printNotStarted(p)
 		p.Blank()
@@ -25,6 +25,9 @@ func (e *Explanation) Print(p *term.Page) {
 		p.Blank()
 		j.printCaveats(p)
 		fields(p, "Pod IPs", j.addressCaveats())
+		if i == len(e.pods)-1 {
+			fields(p, "In play", e.inPlay)
+		}
 		p.Blank()
 	}
 	p.Prose(0, term.Faint, sourceLine(e.source))

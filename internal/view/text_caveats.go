@@ -23,7 +23,6 @@ func (j *judgement) printCaveats(p *term.Page) {
 		field(p, "Disagrees", "The scheduler last said "+term.Quoted(refusal.Message))
 	}
 	fields(p, "Quota", j.quotaTexts())
-	fields(p, "In play", j.inPlay)
 	fields(p, "Unchecked", j.uncheckedTexts())
 }
 
