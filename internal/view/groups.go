@@ -22,18 +22,20 @@ type scaleUp struct {
 	room bool
 }
 
-// scaleUp is nil where no Cluster Autoscaler is seen, and for a pod that belongs to its node.
-func (j *judgement) scaleUp() *scaleUp {
-	ca := autoscale.Find(j.model).Cluster
-	if ca == nil || j.pod.Daemon() {
-		return nil
+// askAutoscalers asks those that are seen. None acts for a pod that belongs to its node.
+func (j *judgement) askAutoscalers() {
+	autoscalers := autoscale.Find(j.model)
+	if !autoscalers.Seen() || j.pod.Daemon() {
+		return
 	}
-	return &scaleUp{Decision: ca.Decide(j.pod, j.judge.WithDefaults()), autoscaler: ca, room: j.roomByDefault()}
-}
-
-func (j *judgement) roomByDefault() bool {
 	judge := j.judge.WithDefaults()
-	return slices.ContainsFunc(judge.Candidates(), func(n *cluster.Node) bool { return judge.Node(n).Fits() })
+	fitting, _ := judge.Feasible(judge.Candidates(), 1)
+	if ca := autoscalers.Cluster; ca != nil {
+		j.scaleUp = &scaleUp{Decision: ca.Decide(j.pod, judge), autoscaler: ca, room: fitting != nil}
+	}
+	if k := autoscalers.Karpenter; k != nil {
+		j.launch = &launch{Provisioning: k.Decide(j.pod), karpenter: k, room: fitting != nil}
+	}
 }
 
 // idle says why no group grows for the pod, whatever its new node would be like. It is "" where one may.
@@ -72,7 +74,7 @@ func (s *scaleUp) outlook() string {
 
 // nodeGroups is how the pod would fare on a new node of each group.
 func (j *judgement) nodeGroups() []NodeGroup {
-	s := j.scaleUp()
+	s := j.scaleUp
 	if s == nil {
 		return []NodeGroup{}
 	}
@@ -95,10 +97,10 @@ func (j *judgement) nodeGroups() []NodeGroup {
 // autoscalerEntry is the sentences above the tables of groups and pools, or "".
 func (j *judgement) autoscalerEntry() string {
 	var sentences []string
-	if s := j.scaleUp(); s != nil {
+	if s := j.scaleUp; s != nil {
 		sentences = append(sentences, s.String())
 	}
-	if l := j.launch(); l != nil {
+	if l := j.launch; l != nil {
 		sentences = append(sentences, l.String())
 	}
 	return strings.Join(sentences, " ")
@@ -107,10 +109,10 @@ func (j *judgement) autoscalerEntry() string {
 func (s *scaleUp) String() string { return fmt.Sprintf("%s %s.", s.autoscaler, s.outlook()) }
 
 func (j *judgement) printGroups(p *term.Page) {
-	if s := j.scaleUp(); s != nil {
+	if s := j.scaleUp; s != nil {
 		s.print(p)
 	}
-	if l := j.launch(); l != nil {
+	if l := j.launch; l != nil {
 		l.print(p)
 	}
 }

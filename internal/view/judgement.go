@@ -38,6 +38,9 @@ type judgement struct {
 	network *podip.Network
 	// addressless are the fitting nodes on which the pod would get no address.
 	addressless []*cluster.Node
+	// scaleUp and launch are nil where that autoscaler has no say.
+	scaleUp *scaleUp
+	launch  *launch
 }
 
 // Explain judges each subject.
@@ -63,6 +66,7 @@ func judge(s Subject, network *podip.Network) *judgement {
 	if len(j.miss.Fitting) == 0 {
 		j.preemption, j.noPreemption = j.judge.Preempt(j.judge.Candidates())
 	}
+	j.askAutoscalers()
 	if s.unborn {
 		j.refusal = admit.Refusal(s.model, s.pod.Namespace, s.pod.Shape)
 	}

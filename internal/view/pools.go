@@ -17,15 +17,6 @@ type launch struct {
 	room bool
 }
 
-// launch is nil where Karpenter is not seen, and for a pod that belongs to its node.
-func (j *judgement) launch() *launch {
-	k := autoscale.Find(j.model).Karpenter
-	if k == nil || j.pod.Daemon() {
-		return nil
-	}
-	return &launch{Provisioning: k.Decide(j.pod), karpenter: k, room: j.roomByDefault()}
-}
-
 func (l *launch) idle() bool { return l.Ignored != "" || l.room }
 
 func (l *launch) String() string {
@@ -51,7 +42,7 @@ func (l *launch) String() string {
 
 // nodePools is how the pod would fare on a new node of each pool.
 func (j *judgement) nodePools() []NodeGroup {
-	l := j.launch()
+	l := j.launch
 	if l == nil {
 		return nil
 	}
