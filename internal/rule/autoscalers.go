@@ -63,11 +63,11 @@ func (w *Wait) poolThatSuits() string {
 
 // WantsRoom reports whether one more node, like one that is there, could end the wait.
 func (w *Wait) WantsRoom() bool {
-	if w.Pod.Pin != "" || !w.Blamed.Only(liftsAsPodsLeave) {
+	if w.Pod.Pin != "" || !w.Blamed.Only(LiftsAsPodsLeave) {
 		return false
 	}
 	return w.Judge == nil || slices.ContainsFunc(w.Miss.Sets, func(set *fit.Set) bool {
-		return set.Only(liftsAsPodsLeave) && slices.ContainsFunc(cluster.GroupBy(set.Nodes, (*cluster.Node).Zone), func(like []*cluster.Node) bool {
+		return set.Only(LiftsAsPodsLeave) && slices.ContainsFunc(cluster.GroupBy(set.Nodes, (*cluster.Node).Zone), func(like []*cluster.Node) bool {
 			return w.Judge.Node(like[0].Twin("new-node")).Fits()
 		})
 	})

@@ -44,7 +44,7 @@ func (in *Input) Exiting(pod *snapshot.Pod) bool {
 func (in *Input) fitsAfterExits(w *Wait) bool {
 	var nodes []*cluster.Node
 	var exiting []*snapshot.Pod
-	for _, set := range cluster.Where(w.Miss.Sets, func(s *fit.Set) bool { return s.Only(liftsAsPodsLeave) }) {
+	for _, set := range cluster.Where(w.Miss.Sets, func(s *fit.Set) bool { return s.Only(LiftsAsPodsLeave) }) {
 		nodes = append(nodes, set.Nodes...)
 		for _, node := range set.Nodes {
 			exiting = append(exiting, cluster.Where(node.Pods, in.Exiting)...)
@@ -73,13 +73,14 @@ func (in *Input) fitsAfterExits(w *Wait) bool {
 	return true
 }
 
-func liftsAsPodsLeave(b *blocker.Blocker) bool {
+// LiftsAsPodsLeave reports whether only other pods stand in the way.
+func LiftsAsPodsLeave(b *blocker.Blocker) bool {
 	return b.Kind.Evictable() && b.Size == blocker.Occupied
 }
 
 // behindOwnJob reports a Job that runs in waves, as its parallelism exceeds the room.
 func behindOwnJob(w *Wait) bool {
-	return w.Workload.Batch() && w.Blamed.Only(liftsAsPodsLeave) && slices.ContainsFunc(w.Workload.Live(), func(p *snapshot.Pod) bool {
+	return w.Workload.Batch() && w.Blamed.Only(LiftsAsPodsLeave) && slices.ContainsFunc(w.Workload.Live(), func(p *snapshot.Pod) bool {
 		return p.Ready && p.Owner.Name == w.Pod.Owner.Name
 	})
 }

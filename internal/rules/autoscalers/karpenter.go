@@ -50,8 +50,7 @@ func (h snag) poolName() string {
 // snags decides once, for all of Karpenter's rules, what keeps a node from coming.
 func snags(in *rule.Input, w *rule.Wait) []snag {
 	p := w.Karpenter
-	if p == nil || p.Ignored != "" || len(w.Miss.Fitting) > 0 || w.Arrival != nil && !w.Arrival.Overdue ||
-		w.Blamed.Of(blocker.ClaimUnbound, blocker.ClaimInUse, blocker.Device) != nil {
+	if p == nil || p.Ignored != "" || !needsNode(w) {
 		return nil
 	}
 	suiting := p.Suiting()
@@ -146,24 +145,16 @@ func neverOrdered(in *rule.Input, w *rule.Wait) []snag {
 
 // eachSnag runs a rule on the snags of its kind.
 func eachSnag(kind snagKind, find func(*rule.Input, *rule.Wait, snag) []rule.Finding) func(*rule.Input) []rule.Finding {
-	return func(in *rule.Input) []rule.Finding {
-		var findings []rule.Finding
-		for _, w := range append(slices.Clip(in.Waits), loggedWait(in)...) {
-			for _, h := range cluster.Where(snags(in, w), func(h snag) bool { return h.kind == kind }) {
-				findings = append(findings, find(in, w, h)...)
-			}
-		}
-		return findings
-	}
+	return eachReason(loggedWait, snags, func(h snag) bool { return h.kind == kind }, find)
 }
 
 // loggedWait stands for the pods behind a log or NodeClaims that came without them.
 func loggedWait(in *rule.Input) []*rule.Wait {
 	k := in.Autoscalers.Karpenter
-	if k == nil || len(in.Waits) > 0 || in.Whole(snapshot.Pods) {
+	if k == nil {
 		return nil
 	}
-	pod := &snapshot.Pod{Meta: snapshot.Meta{Name: snapshot.Unnamed}, Shape: &snapshot.Shape{}, Unseen: snapshot.FieldSpec}
+	pod := unseenPod()
 	p := k.Decide(pod)
 	// A full pool, or a Spot launch that failed once, is no sign that any pod waits.
 	failing := p.Stuck != nil && (p.Stuck.Seen || !in.Whole(snapshot.Nodes))
@@ -188,17 +179,14 @@ func noLaunch(w *rule.Wait, h snag, fact, title, reason string, evidence ...stri
 		f.Evidence = append(f.Evidence, "Karpenter says: "+term.Quoted(said))
 	}
 	if pools := w.Karpenter.Pools; len(pools) > 1 && !pools[0].Untested {
-		f.Table = &report.Table{Columns: autoscale.PoolColumns}
-		for _, v := range autoscale.NearestFirst(pools)[:min(len(pools), 8)] {
-			f.Table.Rows = append(f.Table.Rows, v.Row())
-		}
+		f.Table = verdictTable(autoscale.PoolColumns, autoscale.NearestFirst(pools))
 	}
 	return f
 }
 
 // endedByNode names the wait's findings that a node made to suit the pod would end.
 func endedByNode(in *rule.Input, w *rule.Wait) []rule.Link {
-	ended := slices.Concat(rule.RoomRules, []string{rule.SelectorMatchesNone, rule.NotAdvertised, rule.PodTooLarge})
+	ended := slices.Clone(lackOfNode)
 	// Whether a new node would be rid of a taint, or near a volume, only the pool can tell.
 	if suiting := w.Karpenter.Suiting(); suiting != nil && !suiting[0].Untested {
 		ended = append(ended, rule.UntoleratedTaint, rule.VolumePinsPod)

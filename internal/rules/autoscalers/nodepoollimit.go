@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/nodefit/kubectl-nodefit/internal/autoscale"
-	"github.com/nodefit/kubectl-nodefit/internal/blocker"
 	"github.com/nodefit/kubectl-nodefit/internal/change"
 	"github.com/nodefit/kubectl-nodefit/internal/cluster"
 	"github.com/nodefit/kubectl-nodefit/internal/fit"
@@ -82,13 +81,9 @@ func servingNode(in *rule.Input, w *rule.Wait, pool string) (like *cluster.Node,
 		like = slices.MinFunc(nodes, func(a, b *cluster.Node) int { return cmp.Compare(a.Capacity.CPU, b.Capacity.CPU) })
 		fork := in.Fork()
 		fresh := fork.AddLike(like, func(*snapshot.Node) {})
-		if !fit.New(fork, w.Pod).Node(fresh).Fits() {
-			continue
+		if fit.New(fork, w.Pod).Node(fresh).Fits() {
+			return like, podsPerNode(w.Pod, set, fresh)
 		}
-		if set.Of(blocker.Port, blocker.AntiAffinity) != nil {
-			return like, 1
-		}
-		return like, max(fresh.Holds(w.Pod.Shape.Requests), 1)
 	}
 	return nil, 0
 }

@@ -142,7 +142,7 @@ func findPodTooLarge(in *rule.Input, w *rule.Wait, o obstacle) []rule.Finding {
 	f := noNode(w, o, "", "A new node would be too small", "no group's new node has enough "+b.Name, arithmetic)
 	f.Facts.Resource, f.Causes = b.Name, rule.Links(w.Workload.Ref, rule.PodTooLarge, rule.NotAdvertised)
 	f.Likely = f.Likely || emptyGroups(w) != nil
-	if w.Judge == nil || w.Blamed.Only(func(b *blocker.Blocker) bool { return b.Kind.Evictable() && b.Size == blocker.Occupied }) { // or else its cause gives this fix, with figures
+	if w.Judge == nil || w.Blamed.Only(rule.LiftsAsPodsLeave) { // or else its cause gives this fix, with figures
 		f.Effects = rule.Links(w.Workload.Ref, rule.RoomRules...)
 		f.Fixes = append(f.Fixes, rule.Advice("Add a group of larger nodes, or lower the request", "A node's DaemonSets come out of its allocatable first"))
 	}

@@ -4,9 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
-
-	corev1 "k8s.io/api/core/v1"
 
 	"github.com/nodefit/kubectl-nodefit/internal/autoscale"
 	"github.com/nodefit/kubectl-nodefit/internal/blocker"
@@ -14,7 +11,6 @@ import (
 	"github.com/nodefit/kubectl-nodefit/internal/fit"
 	"github.com/nodefit/kubectl-nodefit/internal/message"
 	"github.com/nodefit/kubectl-nodefit/internal/rule"
-	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
 	"github.com/nodefit/kubectl-nodefit/internal/term"
 	"github.com/nodefit/kubectl-nodefit/pkg/report"
 )
@@ -44,15 +40,9 @@ func obstacles(in *rule.Input, w *rule.Wait) []obstacle {
 	return cluster.Where(found, func(o obstacle) bool { return o.blocker == nil || meantForGroup })
 }
 
-// namesNode reports a selector or a local volume that wants one node by name, which no autoscaler could give.
-func namesNode(b blocker.Blocker) bool {
-	return b.Kind == blocker.Selector && (b.Name == corev1.LabelHostname || strings.HasPrefix(b.Name, "metadata.")) || strings.Contains(b.Detail, corev1.LabelHostname)
-}
-
 func obstaclesInGroups(in *rule.Input, w *rule.Wait) []obstacle {
 	d := w.ScaleUp
-	if d == nil || d.Ignored != "" || in.Autoscalers.Cluster.Halt != nil || len(w.Miss.Fitting) > 0 || w.Arrival != nil && !w.Arrival.Overdue ||
-		w.Blamed.Of(blocker.ClaimUnbound, blocker.ClaimInUse, blocker.Device) != nil {
+	if d == nil || d.Ignored != "" || in.Autoscalers.Cluster.Halt != nil || !needsNode(w) {
 		return nil
 	}
 	if d.Arrival != nil {
@@ -180,38 +170,22 @@ func rejectionSaid(w *rule.Wait, seen []autoscale.Verdict) []obstacle {
 
 // eachObstacle runs a rule on the obstacles that it speaks of.
 func eachObstacle(speaksOf func(obstacle) bool, find func(*rule.Input, *rule.Wait, obstacle) []rule.Finding) func(*rule.Input) []rule.Finding {
-	return func(in *rule.Input) []rule.Finding {
-		var findings []rule.Finding
-		for _, w := range append(slices.Clip(in.Waits), unseenWait(in)...) {
-			for _, o := range cluster.Where(obstacles(in, w), speaksOf) {
-				findings = append(findings, find(in, w, o)...)
-			}
-		}
-		return findings
-	}
+	return eachReason(unseenWait, obstacles, speaksOf, find)
 }
 
 // unseenWait stands for the pods behind a status or a log that came without them.
 func unseenWait(in *rule.Input) []*rule.Wait {
 	ca := in.Autoscalers.Cluster
-	if ca == nil || len(in.Waits) > 0 || in.Whole(snapshot.Pods) {
+	if ca == nil {
 		return nil
 	}
-	pod := &snapshot.Pod{Meta: snapshot.Meta{Name: snapshot.Unnamed}, Shape: &snapshot.Shape{}, Unseen: snapshot.FieldSpec}
+	pod := unseenPod()
 	w := &rule.Wait{Case: &rule.Case{Pod: pod, Blamed: &fit.Set{}}, ScaleUp: ca.Decide(pod, nil)}
 	w.Impact = rule.Impact{Workload: &cluster.Workload{Ref: ca.Ref()}, Severity: report.Warning}
 	if w.ScaleUp.Arrival = nil; w.ScaleUp.Said == nil && ca.Status == nil && (ca.Failure("") != nil || ca.Log.Failures != nil) {
 		w.ScaleUp.Said = &message.ScaleUp{Skips: []message.Skip{{Cause: message.InBackoff}}}
 	}
 	return []*rule.Wait{w}
-}
-
-// whom words the pods that no node comes for.
-func whom(w *rule.Wait) string {
-	if len(w.Pods) == 0 {
-		return "waiting pods"
-	}
-	return w.Who()
 }
 
 // noNode starts a finding about an obstacle, with the autoscaler's own word as evidence.
@@ -232,10 +206,7 @@ func noNode(w *rule.Wait, o obstacle, fact, title, reason string, evidence ...st
 		f.Evidence = append(f.Evidence, "The autoscaler says: "+term.Quoted(said.Text))
 	}
 	if len(w.ScaleUp.Groups) > 1 && w.Judge != nil {
-		f.Table = &report.Table{Columns: autoscale.Columns}
-		for _, v := range autoscale.BestFirst(w.ScaleUp.Groups)[:min(len(w.ScaleUp.Groups), 8)] {
-			f.Table.Rows = append(f.Table.Rows, v.Row())
-		}
+		f.Table = verdictTable(autoscale.Columns, autoscale.BestFirst(w.ScaleUp.Groups))
 	}
 	return f
 }

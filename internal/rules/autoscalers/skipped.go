@@ -53,7 +53,7 @@ func skipped(causes ...message.SkipCause) func(obstacle) bool {
 
 // withheld is a finding that causes the wait: with the node, there would be none.
 func withheld(w *rule.Wait, f rule.Finding, o obstacle) rule.Finding {
-	f.Effects = rule.Links(w.Workload.Ref, slices.Concat(rule.RoomRules, []string{rule.SelectorMatchesNone, rule.NotAdvertised, rule.PodTooLarge})...)
+	f.Effects = rule.Links(w.Workload.Ref, lackOfNode...)
 	// Nodes out of service use up the limit. But where the cloud refuses their successors, that is the fault.
 	if down := rule.Links(w.Workload.Ref, rule.NodesUnavailable); w.Judge != nil && w.Blamed.Only((*blocker.Blocker).Unavailable) {
 		if o.skip == message.InBackoff {
@@ -87,10 +87,7 @@ func findAtMax(in *rule.Input, w *rule.Wait, o obstacle) []rule.Finding {
 		return withheld(w, f, o).With(rule.Advice("Raise the group's maximum, if its nodes suit the pod", "Check its labels, taints and size against the pod first"))
 	}
 	g := o.verdict.Group
-	each := max(o.verdict.Template.Holds(w.Pod.Shape.Requests), 1)
-	if w.Blamed.Of(blocker.Port, blocker.AntiAffinity) != nil {
-		each = 1
-	}
+	each := podsPerNode(w.Pod, w.Blamed, o.verdict.Template)
 	most := g.Size + (len(w.Pods)+each-1)/each
 	f := noNode(w, o, o.group, title, fmt.Sprintf("%s would serve, and is %s", name, o.why), sizeOf(g)+"; a new one would hold "+term.Count(each, "such pod"))
 	summary := fmt.Sprintf("Raise the maximum of %s to %d", g.Label(), most)
