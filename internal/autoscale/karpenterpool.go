@@ -11,6 +11,7 @@ import (
 
 	"github.com/nodefit/kubectl-nodefit/internal/blocker"
 	"github.com/nodefit/kubectl-nodefit/internal/cluster"
+	"github.com/nodefit/kubectl-nodefit/internal/fit"
 	"github.com/nodefit/kubectl-nodefit/internal/message"
 	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
 )
@@ -153,9 +154,11 @@ var PoolColumns = []string{"NODEPOOL", "A NEW NODE"}
 // Row words a verdict under PoolColumns.
 func (v PoolVerdict) Row() []string { return []string{v.Pool.Name, v.Describe()} }
 
-// NearestFirst orders verdicts so that a table that is cut short keeps the pools that matter.
+// NearestFirst ranks pools as nodes are ranked, so the first is the one to blame.
 func NearestFirst(verdicts []PoolVerdict) []PoolVerdict {
-	return slices.SortedStableFunc(slices.Values(verdicts), func(a, b PoolVerdict) int { return cmp.Compare(len(a.Blockers), len(b.Blockers)) })
+	return slices.SortedStableFunc(slices.Values(verdicts), func(a, b PoolVerdict) int {
+		return fit.Nearer(&fit.Set{Blockers: a.Blockers}, &fit.Set{Blockers: b.Blockers})
+	})
 }
 
 // Objections words the blockers.

@@ -67,7 +67,8 @@ func snags(in *rule.Input, w *rule.Wait) []snag {
 		}
 		return []snag{{kind: orderStuck, pool: p.Stuck.Pool}}
 	case p.Pools != nil && suiting == nil:
-		return []snag{nearestPool(p.Pools)}
+		nearest := autoscale.NearestFirst(p.Pools)[0]
+		return []snag{{kind: poolUnsuitable, pool: nearest.Pool.Name, verdict: nearest}}
 	case allClosed, closed != nil && p.Said != nil && !suiting[0].Untested: // it has ruled out the open ones itself
 		return closed
 	case p.Said != nil:
@@ -89,17 +90,6 @@ func closedPools(suiting []autoscale.PoolVerdict) []snag {
 		}
 	}
 	return found
-}
-
-// nearestPool prefers a pool that the pod asks for, and then the fewest blockers.
-func nearestPool(verdicts []autoscale.PoolVerdict) snag {
-	mismatches := func(v autoscale.PoolVerdict) int {
-		return len(cluster.Where(v.Blockers, func(b blocker.Blocker) bool { return b.Mismatch() }))
-	}
-	nearest := slices.MinFunc(verdicts, func(a, b autoscale.PoolVerdict) int {
-		return cmp.Or(cmp.Compare(mismatches(a), mismatches(b)), cmp.Compare(len(a.Blockers), len(b.Blockers)))
-	})
-	return snag{kind: poolUnsuitable, pool: nearest.Pool.Name, verdict: nearest}
 }
 
 // snagsSaid takes Karpenter's word. It tests a pool's limits before the pod, so pools known not to suit are discounted.
