@@ -50,6 +50,15 @@ type Install struct {
 	Settings *snapshot.Settings
 }
 
+// Namespace is where Cluster Autoscaler keeps its ConfigMaps and its lease.
+func (i Install) Namespace() string {
+	namespace := i.Settings.Flag("namespace", "kube-system")
+	if strings.Contains(namespace, "$") { // charts pass the pod's own in a variable
+		return i.Workload.Ref.Namespace
+	}
+	return namespace
+}
+
 // Installs lists the workloads that run a component.
 func Installs(c *cluster.Cluster, component snapshot.Component) []Install {
 	var installs []Install

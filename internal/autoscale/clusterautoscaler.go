@@ -87,9 +87,6 @@ func (a *ClusterAutoscaler) String() string {
 	return "Cluster Autoscaler"
 }
 
-// Namespace is where it keeps its ConfigMaps and its lease.
-func (a *ClusterAutoscaler) Namespace() string { return a.Settings.Flag("namespace", "kube-system") }
-
 // StatusName is the name of its status ConfigMap.
 func (a *ClusterAutoscaler) StatusName() string {
 	return a.Settings.Flag("status-config-map-name", snapshot.AutoscalerStatusName)

@@ -42,11 +42,7 @@ func expanders(ca *autoscale.ClusterAutoscaler) []string {
 }
 
 func priorityMap(in *rule.Input) *snapshot.ConfigMap {
-	ca := in.Autoscalers.Cluster
-	if strings.Contains(ca.Namespace(), "$") {
-		return snapshot.Find(in.ConfigMaps, ca.Workload.Ref.Namespace, snapshot.PriorityExpanderName)
-	}
-	return snapshot.Find(in.ConfigMaps, ca.Namespace(), snapshot.PriorityExpanderName)
+	return snapshot.Find(in.ConfigMaps, in.Autoscalers.Cluster.Namespace(), snapshot.PriorityExpanderName)
 }
 
 func findIgnoredSpot(in *rule.Input) []rule.Finding {

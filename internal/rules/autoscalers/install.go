@@ -118,10 +118,7 @@ type names struct{ namespace, lease, status string }
 var defaultNames = names{"kube-system", autoscale.LeaseName, snapshot.AutoscalerStatusName}
 
 func namesOf(i autoscale.Install) names {
-	n := names{i.Settings.Flag("namespace", defaultNames.namespace), i.Settings.Flag("leader-elect-resource-name", defaultNames.lease), i.Settings.Flag("status-config-map-name", defaultNames.status)}
-	if strings.Contains(n.namespace, "$") {
-		n.namespace = i.Workload.Ref.Namespace
-	}
+	n := names{i.Namespace(), i.Settings.Flag("leader-elect-resource-name", defaultNames.lease), i.Settings.Flag("status-config-map-name", defaultNames.status)}
 	if i.Settings.Flag("leader-elect", "true") == "false" {
 		n.lease = ""
 	}

@@ -119,3 +119,10 @@ func TestDrift(t *testing.T) {
 	nodes[2:].Taint("team=a:NoSchedule")
 	c.Diagnose().One("group-drift").Is(report.Warning).Says("team=a:NoSchedule is on 1 of 3 nodes: n-3")
 }
+
+func TestANamespaceInAVariableIsTheAutoscalersOwn(t *testing.T) {
+	c := clustertest.New(t)
+	c.Autoscaler("v1.34.0", "--expander=priority", "--namespace=$(POD_NAMESPACE)")
+	c.Add(&corev1.ConfigMap{ObjectMeta: clustertest.Meta("kube-system/cluster-autoscaler-priority-expander")})
+	c.Diagnose().One("expander-misconfigured").Advises("It is kube-system/cluster-autoscaler-priority-expander")
+}
