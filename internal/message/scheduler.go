@@ -169,6 +169,11 @@ func reasonOf(text string, count int) Reason {
 	return r
 }
 
+// CutShort reports whether the reason is the stump at the end of a truncated line.
+func (r Reason) CutShort() bool {
+	return r.Kind == blocker.Other && r.Count > 0 && len(r.Text) < len("node(s) didn't match pod")
+}
+
 // DriverMissing tells a node without the CSI driver from one whose volume slots are taken.
 func DriverMissing(reason string) bool { return fold(reason).has(driverMissing) }
 

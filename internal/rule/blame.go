@@ -60,8 +60,8 @@ func depth(r message.Reason) int {
 	switch {
 	case r.Unavailable():
 		return int(blocker.Taint)*2 + 1
-	case r.Kind == blocker.Other && r.Count > 0 && len(r.Text) < len("node(s) didn't match pod"):
-		return -1 // the stump of a line that was cut short
+	case r.CutShort():
+		return -1
 	}
 	return int(r.Kind) * 2
 }
