@@ -206,17 +206,3 @@ func recentVictims(c *cluster.Cluster, evicts func(*snapshot.Event) bool) string
 	}
 	return text
 }
-
-// weightIn is a score plugin's weight under a profile; zero is off.
-func weightIn(p *snapshot.Profile, plugin string, weight int64) int64 {
-	for _, change := range p.Plugins {
-		if change.Name == plugin || change.Name == "*" {
-			weight = change.Weight
-		}
-	}
-	return weight
-}
-
-func filterOff(p *snapshot.Profile, plugin string) bool {
-	return (slices.Contains(p.FiltersOff, "*") || slices.Contains(p.FiltersOff, plugin)) && !slices.Contains(p.FiltersOn, plugin)
-}

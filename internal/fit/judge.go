@@ -173,15 +173,3 @@ func (j *Judge) Feasible(nodes []*cluster.Node, limit int) (feasible []*cluster.
 
 // Selects reports whether a node passes the pod's selector and required node affinity.
 func (j *Judge) Selects(node *cluster.Node) bool { return j.affinity.matches(node) }
-
-// ProfileOf returns the known configuration of a pod's scheduler, or the defaults.
-func ProfileOf(c *cluster.Cluster, pod *snapshot.Pod) *snapshot.Profile {
-	for _, configMap := range c.ConfigMaps {
-		for i := range configMap.Profiles {
-			if configMap.Profiles[i].Scheduler == pod.Shape.Scheduler() {
-				return &configMap.Profiles[i]
-			}
-		}
-	}
-	return &snapshot.Profile{}
-}

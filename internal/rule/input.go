@@ -9,8 +9,6 @@ import (
 	"github.com/nodefit/kubectl-nodefit/internal/autoscale"
 	"github.com/nodefit/kubectl-nodefit/internal/cluster"
 	"github.com/nodefit/kubectl-nodefit/internal/podip"
-	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
-	"github.com/nodefit/kubectl-nodefit/internal/term"
 	"github.com/nodefit/kubectl-nodefit/pkg/report"
 )
 
@@ -63,42 +61,4 @@ func (in *Input) Gaps() []report.Gap {
 		}
 	}
 	return gaps
-}
-
-// Young reports whether something began less than MinAge ago.
-func (in *Input) Young(t time.Time) bool { return in.Age(t) < in.MinAge }
-
-// ageUnknown reports whether a dump holds nothing later than a pod's own
-// trouble. Its "now" then says nothing of how long that has lasted: the dump of
-// one workload looks the same after a second and after a week. Among nodes and
-// other workloads the newest pod is probably just new, unless no wait could help it.
-func (in *Input) ageUnknown(since time.Time, hopeless bool) bool {
-	return in.Source.TimeInferred && in.Age(since) <= 5*time.Second && (hopeless || len(in.AllWorkloads()) == 1 && !in.Whole(snapshot.Nodes))
-}
-
-// For words how long something has lasted, as " for 12m", or is "" if that is unknown or no time at all.
-func (in *Input) For(since time.Time) string {
-	if age := in.Age(since); age != cluster.Long && age > time.Second {
-		return " for " + term.Age(age)
-	}
-	return ""
-}
-
-// Ago words when something happened, as " 12m ago", or is "" if that is unknown.
-func (in *Input) Ago(t time.Time) string {
-	if age := in.Age(t); age != cluster.Long {
-		return " " + term.Age(age) + " ago"
-	}
-	return ""
-}
-
-// Earliest is the first of the pods' times, or zero if any is unknown.
-func Earliest(pods []*snapshot.Pod, at func(*snapshot.Pod) time.Time) time.Time {
-	earliest := at(pods[0])
-	for _, pod := range pods {
-		if at(pod).Before(earliest) {
-			earliest = at(pod)
-		}
-	}
-	return earliest
 }

@@ -11,10 +11,8 @@ import (
 	"github.com/nodefit/kubectl-nodefit/internal/blocker"
 	"github.com/nodefit/kubectl-nodefit/internal/cluster"
 	"github.com/nodefit/kubectl-nodefit/internal/fit"
-	"github.com/nodefit/kubectl-nodefit/internal/message"
 	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
 	"github.com/nodefit/kubectl-nodefit/internal/term"
-	"github.com/nodefit/kubectl-nodefit/pkg/report"
 )
 
 // Wait is the pods of one workload that have no node, for the same reasons.
@@ -31,36 +29,6 @@ type Wait struct {
 	Karpenter *autoscale.Provisioning
 	// Arrival is a node that either autoscaler has ordered, or nil.
 	Arrival *autoscale.Arrival
-}
-
-// Case is how one class of pod fares.
-type Case struct {
-	Pod *snapshot.Pod
-	// Judge is nil where Miss comes from the scheduler's message.
-	Judge *fit.Judge
-	Miss  fit.Miss
-	// Blamed holds the blockers that rules report.
-	Blamed *fit.Set
-	// Said is the scheduler's latest word, or nil.
-	Said *message.Scheduling
-}
-
-// Gated reports whether the pod is held back from the scheduler.
-func (c *Case) Gated() bool {
-	return len(c.Pod.Shape.Gates) > 0 || c.Pod.Refusal != nil && c.Pod.Refusal.Reason == "SchedulingGated"
-}
-
-// Released reports whether the pod's gates are gone, and no scheduler has looked at it since.
-func (c *Case) Released() bool {
-	return c.Gated() && len(c.Pod.Shape.Gates) == 0 && c.Pod.Unseen == 0
-}
-
-// Seen reports whether a scheduler has looked at the pod.
-func (c *Case) Seen() bool { return c.Said != nil || c.Pod.Refusal != nil && !c.Gated() }
-
-// Sure reports whether the model saw all that it needed, and the scheduler does not contradict it.
-func (c *Case) Sure() bool {
-	return c.Judge != nil && len(c.Judge.Unchecked()) == 0 && c.contradiction() == ""
 }
 
 func (in *Input) addWaits(w *cluster.Workload) {
@@ -87,7 +55,7 @@ func (in *Input) addWaits(w *cluster.Workload) {
 		wait.Impact = in.ImpactOf(w, wait.Pods, since)
 		wait.Overdue = !in.Young(since)
 		in.askAutoscalers(wait)
-		in.excuse(wait)
+		in.excuseUnderWay(wait)
 		in.excuseOrdinary(wait)
 	}
 	in.Waits = append(in.Waits, waits...)
@@ -114,139 +82,6 @@ func (in *Input) waitingSince(pod *snapshot.Pod) time.Time {
 		return pod.Created
 	}
 	return slices.MinFunc(refused, time.Time.Compare)
-}
-
-// NodeStartTime is how long a new node may take to become ready and shed its start-up taints.
-const NodeStartTime = 5 * time.Minute
-
-// Grace is a time that something new is allowed. It shrinks with a MinAge below the usual, or that could not be turned off.
-func (in *Input) Grace(full time.Duration) time.Duration {
-	const usual = 2 * time.Minute
-	return time.Duration(float64(full) * min(float64(in.MinAge)/float64(usual), 1))
-}
-
-// JustJoined reports whether a node may still be starting.
-func (in *Input) JustJoined(node *cluster.Node) bool {
-	return in.Age(node.Created) < in.Grace(NodeStartTime)
-}
-
-// excuse lowers the severity of a wait that something under way will end.
-func (in *Input) excuse(w *Wait) {
-	if node := in.Node(w.Pod.NominatedNode); node != nil && slices.ContainsFunc(node.Pods, in.Exiting) {
-		w.Lower(report.Info, "The scheduler is making room for it on "+node.Name)
-	}
-	for _, set := range w.Miss.Sets {
-		starting := cluster.Where(set.Nodes, func(n *cluster.Node) bool { return in.JustJoined(n) && !n.Unschedulable && !n.Leaving() })
-		if starting != nil && set.Only((*blocker.Blocker).Starting) {
-			w.Lower(report.Info, "Node "+starting[0].Name+" has just joined, and will take it once ready")
-		}
-	}
-}
-
-// Provisioning returns a claim that the scheduler has chosen a node for and now waits on, or nil.
-func (in *Input) Provisioning(pod *snapshot.Pod) *snapshot.Claim {
-	for _, name := range pod.Claims {
-		claim := in.Claim(pod.Namespace, name)
-		if claim != nil && !claim.Bound && (claim.SelectedNode != "" || in.ClaimFailure(claim) != nil) {
-			return claim
-		}
-	}
-	return nil
-}
-
-// ClaimFailure returns the latest event that says why a claim gets no volume, or nil.
-func (in *Input) ClaimFailure(claim *snapshot.Claim) *snapshot.Event {
-	ref := snapshot.Ref{Kind: "PersistentVolumeClaim", Namespace: claim.Namespace, Name: claim.Name}
-	for _, event := range slices.Backward(in.EventsOf(ref, claim.Created)) {
-		if event.Reason == "ProvisioningFailed" || event.Reason == "FailedBinding" {
-			return event
-		}
-	}
-	return nil
-}
-
-// signature leaves out claim names, which differ between a StatefulSet's replicas.
-func (c *Case) signature() string {
-	signature := fmt.Sprint(c.Gated(), c.Released(), c.Seen(), c.Judge == nil, len(c.Miss.Fitting) > 0, c.Pod.NominatedNode != "", c.Pod.Shape.Scheduler())
-	for i := range c.Blamed.Blockers {
-		id := c.Blamed.Blockers[i].Identity()
-		if slices.Contains(c.Pod.Claims, id.Name) {
-			id.Name = ""
-		}
-		signature += fmt.Sprint(id)
-	}
-	return signature
-}
-
-func (in *Input) caseOf(pods []*snapshot.Pod) *Case {
-	// The oldest pod is the one that a scheduler has surely had time to see.
-	c := &Case{Pod: slices.MinFunc(pods, func(a, b *snapshot.Pod) int { return a.Created.Compare(b.Created) }), Blamed: &fit.Set{}}
-	if c.Gated() {
-		return c
-	}
-	c.Said = in.schedulerSaid(c.Pod)
-	if in.Whole(snapshot.Nodes) && !c.Pod.Unseen.Has(snapshot.FieldSpec) {
-		c.Judge = fit.New(in.Cluster, c.Pod)
-		c.Miss = c.Judge.Survey()
-		c.Blamed = Blame(c.Miss)
-		if claim := in.Provisioning(c.Pod); claim != nil && len(c.Miss.Fitting) > 0 {
-			c.Blamed = &fit.Set{Blockers: []blocker.Blocker{{Kind: blocker.ClaimUnbound, Name: claim.Name, Detail: "is not bound"}}}
-			return c
-		}
-		if len(c.Miss.Fitting) == 0 || !c.saidWhatIsUnchecked() {
-			return c
-		}
-	}
-	c.Judge, c.Miss, c.Blamed = nil, fit.Miss{}, &fit.Set{}
-	if c.Said != nil {
-		c.Blamed = BlameReasons(c.Said.Reasons)
-	}
-	return c
-}
-
-// schedulerSaid prefers the condition, which is neither cut short nor expired.
-func (in *Input) schedulerSaid(pod *snapshot.Pod) *message.Scheduling {
-	if pod.Refusal != nil {
-		if said := message.ParseScheduling(pod.Refusal.Message); said != nil {
-			return said
-		}
-	}
-	for _, event := range slices.Backward(in.EventsOf(pod.Ref(), pod.Created)) {
-		if event.Reason == "FailedScheduling" && event.Source != "karpenter" {
-			if said := message.ParseScheduling(event.Message); said != nil {
-				return said
-			}
-		}
-	}
-	return nil
-}
-
-func (c *Case) saidWhatIsUnchecked() bool {
-	return c.Said != nil && slices.ContainsFunc(c.Said.Reasons, func(r message.Reason) bool {
-		plugin := r.Kind.Plugin()
-		if r.Kind == blocker.VolumeZone || r.Kind == blocker.ClaimInUse {
-			plugin = blocker.ClaimUnbound.Plugin()
-		}
-		return slices.Contains(c.Judge.Unchecked(), plugin) || r.Kind == blocker.Selector && c.Pod.Unseen.Has(snapshot.FieldAffinity)
-	})
-}
-
-// contradiction quotes a reason that the scheduler gives and the model finds on no node.
-func (c *Case) contradiction() string {
-	if c.Said == nil || c.Judge == nil || c.Pod.Pin != "" {
-		return ""
-	}
-	for _, r := range c.Said.Reasons {
-		found := slices.ContainsFunc(c.Miss.Sets, func(set *fit.Set) bool {
-			return slices.ContainsFunc(set.Blockers, func(b blocker.Blocker) bool {
-				return b.Kind.Plugin() == r.Kind.Plugin() && (r.Kind != blocker.Resource || b.Name == r.Name)
-			})
-		})
-		if !found {
-			return r.Text
-		}
-	}
-	return ""
 }
 
 // Finding starts a finding about the wait.

@@ -11,6 +11,19 @@ import (
 	"github.com/nodefit/kubectl-nodefit/pkg/report"
 )
 
+// excuseUnderWay lowers the severity of a wait that something under way will end.
+func (in *Input) excuseUnderWay(w *Wait) {
+	if node := in.Node(w.Pod.NominatedNode); node != nil && slices.ContainsFunc(node.Pods, in.Exiting) {
+		w.Lower(report.Info, "The scheduler is making room for it on "+node.Name)
+	}
+	for _, set := range w.Miss.Sets {
+		starting := cluster.Where(set.Nodes, func(n *cluster.Node) bool { return in.JustJoined(n) && !n.Unschedulable && !n.Leaving() })
+		if starting != nil && set.Only((*blocker.Blocker).Starting) {
+			w.Lower(report.Info, "Node "+starting[0].Name+" has just joined, and will take it once ready")
+		}
+	}
+}
+
 // excuseOrdinary lowers the severity of the waits that a well-run cluster has every day.
 func (in *Input) excuseOrdinary(w *Wait) {
 	switch {
