@@ -104,7 +104,7 @@ func ciliumNode(body string) scene {
 }
 
 func TestWhichNetworkSetsTheLimit(t *testing.T) {
-	midRollout := func(c *clustertest.Cluster, n clustertest.Nodes) {
+	midRollout := func(c *clustertest.Cluster, _ clustertest.Nodes) {
 		w := c.AWSNode("v1.21.1")
 		w.Running("n")
 		w.Edit(func(s *corev1.PodSpec) {

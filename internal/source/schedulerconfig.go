@@ -29,14 +29,14 @@ type schedulerConfig struct {
 	HealthzBindAddress string `json:"healthzBindAddress"`
 	MetricsBindAddress string `json:"metricsBindAddress"`
 	// v1alpha1 has one profile, at the top.
-	schedulerv1.KubeSchedulerProfile
-	HardAffinityWeight *int32 `json:"hardPodAffinitySymmetricWeight"`
+	SchedulerName      *string                    `json:"schedulerName"`
+	Plugins            *schedulerv1.Plugins       `json:"plugins"`
+	PluginConfig       []schedulerv1.PluginConfig `json:"pluginConfig"`
+	HardAffinityWeight *int32                     `json:"hardPodAffinitySymmetricWeight"`
 	AlgorithmSource    struct {
 		Provider string           `json:"provider"`
 		Policy   *json.RawMessage `json:"policy"`
 	} `json:"algorithmSource"`
-	// Both embedded types have this field, which would hide it.
-	PercentageOfNodesToScore int32 `json:"percentageOfNodesToScore"`
 }
 
 // readSchedulerConfig makes an entry without a namespace, which sorts before the cluster's own and so overrides them.
@@ -108,7 +108,7 @@ func decodeSchedulerConfig(text []byte) (*schedulerConfig, error) {
 	case source.Policy != nil || source.Provider != "" && source.Provider != "DefaultProvider":
 		return nil, errors.New("algorithmSource names a policy, which cannot be modelled: write it as profiles")
 	case alpha && config.Profiles == nil:
-		config.Profiles = append(config.Profiles, config.KubeSchedulerProfile)
+		config.Profiles = []schedulerv1.KubeSchedulerProfile{{SchedulerName: config.SchedulerName, Plugins: config.Plugins, PluginConfig: config.PluginConfig}}
 	case atTop:
 		return nil, errors.New("schedulerName, plugins and pluginConfig belong under profiles")
 	}

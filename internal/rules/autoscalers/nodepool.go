@@ -126,16 +126,15 @@ func findPoolUnsuitable(in *rule.Input, w *rule.Wait, h snag) []rule.Finding {
 		evidence = fmt.Sprintf("The nearest is %s: %s", h.pool, h.verdict.Describe())
 	}
 	f := noLaunch(w, h, "", "No NodePool "+l.clause, "no NodePool "+l.clause, evidence)
-	if h.modelled() && h.verdict.Blockers != nil {
-		if b := h.verdict.Blockers[0]; b.Taint != nil {
-			f.Facts.Taint = b.Taint.ToString()
-		} else if b.Kind == blocker.Selector {
-			f.Facts.Key = b.Name
-		}
-	} else if h.said.Cause == message.PoolTainted {
+	switch blockers := h.verdict.Blockers; {
+	case blockers == nil && h.said.Cause == message.PoolTainted:
 		f.Facts.Taint = h.said.Name
-	} else {
+	case blockers == nil:
 		f.Facts.Key = h.said.Name
+	case blockers[0].Taint != nil:
+		f.Facts.Taint = blockers[0].Taint.ToString()
+	case blockers[0].Kind == blocker.Selector:
+		f.Facts.Key = blockers[0].Name
 	}
 	// Where the pod's own spec keeps it off old and new nodes alike, that is the root.
 	var causes []string

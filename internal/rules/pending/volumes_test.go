@@ -51,7 +51,7 @@ func TestVolumePinsPod(t *testing.T) {
 func TestVolumeClaimUnbound(t *testing.T) {
 	const rule = "volume-claim-unbound"
 	type cluster = *clustertest.Cluster
-	diagnose := func(arrange func(cluster)) *clustertest.Diagnosis {
+	diagnose := func(t *testing.T, arrange func(cluster)) *clustertest.Diagnosis {
 		c, _ := withNodes(t, 1)
 		c.StorageClass("fast", clustertest.Driver)
 		c.Raw(`{apiVersion: storage.k8s.io/v1, kind: CSIDriver, metadata: {name: %s}}`, clustertest.Driver)
@@ -81,9 +81,9 @@ func TestVolumeClaimUnbound(t *testing.T) {
 		"deleted": {func(c cluster) { c.BoundClaim("shop/uploads").DeletionTimestamp = new(clustertest.Ago(time.Hour)) }, "is being deleted", "Retain"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			diagnose(test.arrange).Quiet(rule).One(rule).Is(report.Critical).About(web).Has(report.Facts{Claim: "uploads"}).Says(test.says).Advises(test.advises)
+			diagnose(t, test.arrange).Quiet(rule).One(rule).Is(report.Critical).About(web).Has(report.Facts{Claim: "uploads"}).Says(test.says).Advises(test.advises)
 		})
 	}
-	diagnose(provisionedBy("example.com/local-path")).One(rule).Says("has not delivered").Omits("CSIDriver")
-	diagnose(func(c cluster) { c.Claim("shop/uploads", "fast") }).None(rule)
+	diagnose(t, provisionedBy("example.com/local-path")).One(rule).Says("has not delivered").Omits("CSIDriver")
+	diagnose(t, func(c cluster) { c.Claim("shop/uploads", "fast") }).None(rule)
 }
