@@ -3,7 +3,6 @@ package diagnosis
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/labels"
@@ -67,7 +66,7 @@ func outlook(serious []*finding, pending []*snapshot.Pod) string {
 	refused := map[*snapshot.Pod]bool{}
 	for _, f := range serious {
 		for _, pod := range f.Pods {
-			refused[pod] = refused[pod] || strings.HasPrefix(f.rule, "scale-up-") || strings.HasPrefix(f.rule, "nodepool-")
+			refused[pod] = refused[pod] || f.NoNodeComes || slices.ContainsFunc(f.causes, func(cause *finding) bool { return cause.NoNodeComes })
 		}
 	}
 	if slices.ContainsFunc(pending, func(p *snapshot.Pod) bool { return !refused[p] }) {

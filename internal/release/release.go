@@ -67,8 +67,6 @@ func (v Version) Has(b Behaviour) bool {
 
 // kube-scheduler and the API server.
 var (
-	TopologySpread            = Behaviour{1, 18, 0}
-	TaintsFilteredFirst       = Behaviour{1, 20, 0}
 	CurrentScoreWeights       = Behaviour{1, 23, 0}
 	SpreadScoreRounds         = Behaviour{1, 24, 0}
 	SpreadNodePolicies        = Behaviour{1, 26, 0}

@@ -37,6 +37,8 @@ type Finding struct {
 	// Nodes are those that it concerns without their being its subjects.
 	Nodes []*cluster.Node
 	Since time.Time
+	// NoNodeComes marks a finding that says why no autoscaler helps its pods.
+	NoNodeComes bool
 
 	// Title does not name the workload, so that like findings can be folded.
 	Title, Summary string

@@ -40,7 +40,7 @@ func findHalted(in *rule.Input) []rule.Finding {
 	f := rule.Finding{
 		Key: rule.KeyOf(ca.Ref()), Severity: report.Warning, Likely: ca.Halt.Likely, Subjects: []snapshot.Ref{ca.Ref()},
 		Title: "The autoscaler has halted", Summary: fmt.Sprintf("%s adds and removes no nodes: %s", ca, ca.Halt.Reason()),
-		Evidence: ca.Halt.Evidence, Facts: report.Facts{Cause: string(ca.Halt.Cause)},
+		NoNodeComes: true, Evidence: ca.Halt.Evidence, Facts: report.Facts{Cause: string(ca.Halt.Cause)},
 	}
 	// One that was removed, or scaled to zero, leaves its last status behind.
 	switchedOff := ca.Workload == nil && ca.Managed == "" || ca.Workload != nil && ca.Workload.Desired() == 0

@@ -48,6 +48,7 @@ func findAlreadyBound(in *rule.Input) []rule.Finding {
 		for _, pod := range s.Pods {
 			f.Causes = append(f.Causes, rule.Link{Rule: rule.PodIPsExhausted, Subject: snapshot.NodeRef(pod.NodeName)})
 		}
+		f.NoNodeComes = true
 		findings = append(findings, f)
 	}
 	return findings

@@ -33,7 +33,10 @@ func eachReason[Reason any](
 		var findings []rule.Finding
 		for _, w := range waits {
 			for _, reason := range cluster.Where(reasons(in, w), speaksOf) {
-				findings = append(findings, find(in, w, reason)...)
+				for _, f := range find(in, w, reason) {
+					f.NoNodeComes = true
+					findings = append(findings, f)
+				}
 			}
 		}
 		return findings
