@@ -103,6 +103,9 @@ func (a *ClusterAutoscaler) Ref() snapshot.Ref {
 	return snapshot.Ref{APIVersion: "v1", Kind: "ConfigMap", Namespace: a.Namespace(), Name: a.StatusName()}
 }
 
+// StatusMap is the ConfigMap that Status was read from, or nil.
+func (a *ClusterAutoscaler) StatusMap() *snapshot.ConfigMap { return a.statusMap }
+
 // Events lists its events about no pod, oldest first.
 func (a *ClusterAutoscaler) Events() []*snapshot.Event { return a.events }
 

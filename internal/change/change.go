@@ -6,6 +6,8 @@ package change
 import (
 	"slices"
 
+	"k8s.io/apimachinery/pkg/labels"
+
 	"github.com/nodefit/kubectl-nodefit/internal/cluster"
 	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
 	"github.com/nodefit/kubectl-nodefit/internal/term"
@@ -27,6 +29,8 @@ type Plan struct {
 	Drains, Retired []string
 	// Deleted pods go at once, whatever their budgets; so do those of removed nodes.
 	Deleted []*snapshot.Pod
+	// Lost selects the kinds of node that the cloud no longer grants.
+	Lost []labels.Selector
 	// GroupMax overrides node groups' maximums.
 	GroupMax map[string]int
 	// QuotaHard overrides quota entries, keyed by QuotaKey.

@@ -6,7 +6,9 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/nodefit/kubectl-nodefit/internal/cluster"
 	"github.com/nodefit/kubectl-nodefit/internal/fit"
 	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
 )
@@ -102,8 +104,11 @@ type Cordon struct {
 	Undo  bool
 }
 
-// Apply sets the field and the taint that mirrors it.
+// Apply sets the field and the taint that mirrors it. Opening a node calls off its drain.
 func (c Cordon) Apply(p *Plan) {
+	if c.Undo {
+		p.Drains = cluster.Where(p.Drains, func(name string) bool { return !slices.Contains(c.Nodes, name) })
+	}
 	p.editNodes(c.Nodes, func(node *snapshot.Node) {
 		dropTaint(node, fit.CordonTaint)
 		if node.Unschedulable = !c.Undo; node.Unschedulable {
@@ -127,7 +132,7 @@ type Drain struct{ Nodes []string }
 // Apply cordons the nodes and leaves the evictions to be played out.
 func (c Drain) Apply(p *Plan) {
 	Cordon{Nodes: c.Nodes}.Apply(p)
-	p.Drains = append(p.Drains, c.Nodes...)
+	p.Drains = append(p.Drains, cluster.Where(c.Nodes, func(name string) bool { return !slices.Contains(p.Drains, name) })...)
 }
 
 // Print prints kubectl drain.
@@ -136,7 +141,11 @@ func (c Drain) Print(s *Script) {
 }
 
 // RemoveNodes loses nodes without notice.
-type RemoveNodes struct{ Nodes []string }
+type RemoveNodes struct {
+	Nodes []string
+	// Kind, if set, selects what is lost for good, as a zone is: no such node comes in their place.
+	Kind labels.Selector
+}
 
 // Apply removes the nodes and leaves their pods to be replaced.
 func (c RemoveNodes) Apply(p *Plan) {
@@ -146,6 +155,14 @@ func (c RemoveNodes) Apply(p *Plan) {
 			p.Cluster.Remove(name)
 		}
 	}
+	if c.Kind != nil {
+		p.Lost = append(p.Lost, c.Kind)
+	}
+}
+
+// Grants reports whether the cloud still has nodes like this one.
+func (p *Plan) Grants(like *cluster.Node) bool {
+	return !slices.ContainsFunc(p.Lost, func(kind labels.Selector) bool { return kind.Matches(labels.Set(like.Labels)) })
 }
 
 // Print prints kubectl delete.

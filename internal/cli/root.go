@@ -27,6 +27,9 @@ It reads a live cluster or a dump of one, and never changes anything.`,
   # How full is each node?
   kubectl nodefit nodes
 
+  # What happens if I drain this node?
+  kubectl nodefit simulate --drain ip-10-0-1-23
+
   # Work from a dump
   kubectl get nodes,pods,deploy,rs,sts,ds,events -A -o json > dump.json
   kubectl nodefit diagnose --from dump.json
@@ -49,6 +52,7 @@ It reads a live cluster or a dump of one, and never changes anything.`,
 		newDiagnoseCommand(e),
 		newExplainCommand(e),
 		newNodesCommand(e),
+		newSimulateCommand(e),
 		newRulesCommand(e),
 		newVersionCommand(e),
 		newOptionsCommand(e),

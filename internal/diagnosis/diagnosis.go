@@ -30,6 +30,8 @@ type Options struct {
 	PodSelector, NodeSelector labels.Selector
 	Rules, SkipRules          []string
 	MinSeverity               report.Severity
+	// NoFixes leaves out the fixes, and the work of trying them.
+	NoFixes bool
 	// KubectlFlags go into the commands of fixes, and SourceFlags into hints to run the plugin again.
 	KubectlFlags, SourceFlags []string
 }
@@ -75,7 +77,9 @@ func Run(c *cluster.Cluster, o Options) (*Result, error) {
 		}
 	}
 	shown := inOrder(cluster.Where(wanted, func(f *finding) bool { return f.Severity.AtLeast(o.MinSeverity) }))
-	tryFixes(in, shown, o)
+	if !o.NoFixes {
+		tryFixes(in, shown, o)
+	}
 	d.Findings = make([]report.Finding, len(shown))
 	for i, f := range shown {
 		d.Findings[i] = f.published()

@@ -129,12 +129,14 @@ type groupYAML struct {
 	}
 }
 
+type statusYAML struct {
+	Time, AutoscalerStatus, Message string
+	ClusterWide                     groupYAML
+	NodeGroups                      []groupYAML
+}
+
 func parseStatusYAML(text string) (*Status, error) {
-	var in struct {
-		Time, AutoscalerStatus, Message string
-		ClusterWide                     groupYAML
-		NodeGroups                      []groupYAML
-	}
+	var in statusYAML
 	if err := yaml.Unmarshal([]byte(text), &in); err != nil {
 		return nil, errors.New("its YAML does not parse")
 	}

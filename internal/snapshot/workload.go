@@ -23,6 +23,8 @@ type Workload struct {
 	Manager string `json:"manager,omitempty"`
 
 	Replicas int `json:"replicas,omitzero"`
+	// ReplicasUnset marks a manifest that leaves the count to the cluster.
+	ReplicasUnset bool `json:"-"`
 	// Existing is how many pods the controller says that it has.
 	Existing int  `json:"existing,omitzero"`
 	Paused   bool `json:"paused,omitzero"`
@@ -80,7 +82,7 @@ func WorkloadAPIVersion(kind string) string {
 func (b *Builder) workload(kind string, meta *metav1.ObjectMeta, selector *metav1.LabelSelector, template *corev1.PodTemplateSpec, replicas *int32) *Workload {
 	w := &Workload{
 		Meta: b.meta(meta), Kind: kind, Owner: b.controller(meta), Annotations: b.annotations(meta.Annotations),
-		Selector: selector, Manager: managerOf(meta), Replicas: 1,
+		Selector: selector, Manager: managerOf(meta), Replicas: 1, ReplicasUnset: replicas == nil,
 	}
 	if replicas != nil {
 		w.Replicas = int(*replicas)

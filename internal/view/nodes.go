@@ -81,7 +81,7 @@ func Nodes(c *cluster.Cluster, nodes []*cluster.Node, options NodesOptions) (*Fu
 	f.total = sumOf("all", f.nodes)
 	if options.By != "" {
 		f.groups = f.sumBy(options.By)
-		if err := f.checkLabel(); err != nil {
+		if err := checkLabel(nodes, options.By); err != nil {
 			return nil, err
 		}
 	}
@@ -91,29 +91,30 @@ func Nodes(c *cluster.Cluster, nodes []*cluster.Node, options NodesOptions) (*Fu
 }
 
 func (f *Fullness) sumBy(by string) []*load {
-	key := func(l *load) string {
-		node := l.nodes[0]
-		switch value, labelled := node.Labels[by]; {
-		case by == byGroup:
-			return cmp.Or(node.Pool(), value, noGroup)
-		case by == "zone":
-			return cmp.Or(node.Zone(), value, noGroup)
-		case labelled:
-			return cmp.Or(value, `""`)
-		}
-		return noGroup
-	}
+	key := func(l *load) string { return valueBy(l.nodes[0], by) }
 	return each(cluster.GroupBy(f.nodes, key), func(loads []*load) *load { return sumOf(key(loads[0]), loads) })
 }
 
+// valueBy is what a node counts under for --by.
+func valueBy(node *cluster.Node, by string) string {
+	switch value, labelled := node.Labels[by]; {
+	case by == byGroup:
+		return cmp.Or(node.Pool(), value, noGroup)
+	case by == "zone":
+		return cmp.Or(node.Zone(), value, noGroup)
+	case labelled:
+		return cmp.Or(value, `""`)
+	}
+	return noGroup
+}
+
 // checkLabel keeps a slip in --by from reading as one large group.
-func (f *Fullness) checkLabel() error {
-	by := f.options.By
-	if len(f.groups) > 1 || f.groups[0].name != noGroup || by == byGroup || by == "zone" {
+func checkLabel(nodes []*cluster.Node, by string) error {
+	if slices.ContainsFunc(nodes, func(n *cluster.Node) bool { return valueBy(n, by) != noGroup }) || by == byGroup || by == "zone" {
 		return nil
 	}
 	keys := map[string]bool{byGroup: true, "zone": true}
-	for _, node := range f.total.nodes {
+	for _, node := range nodes {
 		for key := range node.Labels {
 			keys[key] = true
 		}

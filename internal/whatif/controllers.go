@@ -6,6 +6,7 @@ import (
 
 	"github.com/nodefit/kubectl-nodefit/internal/cluster"
 	"github.com/nodefit/kubectl-nodefit/internal/fit"
+	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
 )
 
 // reconcile takes one step that a team's controller would take.
@@ -116,6 +117,10 @@ func (t *trial) offerNodes(x *team) {
 	for _, node := range t.now.AllNodes() {
 		if !served[node.Name] && x.model != nil && fit.Admits(x.model, node) {
 			x.vacant = append(x.vacant, node.Name)
+			// An added node came with a copy of the old pod.
+			for _, twin := range cluster.Where(node.Pods, func(p *snapshot.Pod) bool { return p.Daemon() && t.WorkloadOf(p).Ref == x.Ref }) {
+				t.now.Unbind(twin)
+			}
 		}
 	}
 }

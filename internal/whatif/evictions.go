@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/nodefit/kubectl-nodefit/internal/admit"
 	"github.com/nodefit/kubectl-nodefit/internal/blocker"
@@ -38,7 +40,7 @@ func (t *trial) enforce(node *cluster.Node) {
 			t.removePod(pod)
 		}
 	}
-	t.followLabels(before, node)
+	t.followLabels(before, t.now.Node(node.Name))
 }
 
 // followLabels brings DaemonSets to a node that now admits them, and takes away those that it no longer matches.
@@ -57,11 +59,14 @@ func (t *trial) followLabels(before, after *cluster.Node) {
 		switch {
 		case own < 0 && fit.Admits(model, after) && !fit.Admits(model, before):
 			x := t.team(w)
-			if !slices.Contains(x.vacant, after.Name) {
+			if !slices.Contains(x.vacant, after.Name) && x.count(func(m *member) bool { return m.Pin == after.Name }) == 0 {
 				x.vacant = append(x.vacant, after.Name)
 			}
 		case own >= 0 && !fit.Selects(model.Shape, after) && fit.Selects(model.Shape, before):
 			t.removePod(after.Pods[own])
+			x := t.team(w)
+			x.vacant = slices.DeleteFunc(x.vacant, func(name string) bool { return name == after.Name })
+			x.fate.Ran = min(x.fate.Ran, len(x.members))
 		}
 	}
 }
@@ -75,38 +80,96 @@ func (w *World) daemonSets() []*cluster.Workload {
 
 // evict takes from the nodes being drained what the budgets allow now.
 func (t *trial) evict() {
-	t.out.Blocked = nil
+	t.dropOrphans()
+	t.out.Blocked, t.out.Undrained = nil, nil
 	for _, name := range t.plan.Drains {
-		node := t.now.Node(name)
-		if node == nil {
-			continue
-		}
-		t.spend(len(node.Pods))
-		for _, pod := range node.Movable() {
-			if why := t.whyNotEvicted(pod); why != "" {
-				t.out.Blocked = append(t.out.Blocked, why)
-			} else if pod.Placed != t.Now() { // one that tolerates the cordon comes back, and stays
-				t.removePod(pod)
+		if node := t.now.Node(name); node != nil {
+			if why := t.drain(node); why != nil {
+				t.out.Blocked, t.out.Undrained = append(t.out.Blocked, why...), append(t.out.Undrained, Undrained{name, why})
 			}
 		}
 	}
 }
 
-func (t *trial) whyNotEvicted(pod *snapshot.Pod) string {
-	if pod.Owner == nil && !pod.Unseen.Has(snapshot.FieldOwner) {
-		return "pod " + pod.Key() + " has no controller to replace it"
+// dropOrphans deletes the DaemonSet pods that wait for a node which was removed.
+func (t *trial) dropOrphans() {
+	for _, x := range t.teams {
+		if x.Ref.Kind == "DaemonSet" {
+			for _, m := range cluster.Where(x.members, func(m *member) bool { return t.Node(m.Pin) != nil && t.now.Node(m.Pin) == nil }) {
+				t.remove(x, m)
+			}
+		}
 	}
-	if pod.Phase == corev1.PodPending {
-		return ""
+}
+
+// drain returns why pods stay. As kubectl does, it evicts none from a node that has a pod without a controller.
+func (t *trial) drain(node *cluster.Node) (why []string) {
+	t.spend(len(node.Pods))
+	// A pod that tolerates the cordon comes back, and stays.
+	before := t.Node(node.Name)
+	pods := cluster.Where(node.Movable(), func(p *snapshot.Pod) bool {
+		return !p.Created.Equal(t.Now()) || before != nil && slices.Contains(before.Pods, p)
+	})
+	for _, pod := range pods {
+		if pod.Owner == nil && !pod.Unseen.Has(snapshot.FieldOwner) {
+			why = append(why, "pod "+pod.Key()+" has no controller to replace it")
+		}
 	}
+	if why != nil {
+		return why
+	}
+	for _, pod := range pods {
+		if held := t.heldByBudget(pod); held != "" {
+			why = append(why, held)
+		} else {
+			t.removePod(pod)
+		}
+	}
+	return why
+}
+
+func (t *trial) heldByBudget(pod *snapshot.Pod) string {
 	budgets := t.BudgetsOf(pod)
 	switch {
+	case pod.Phase == corev1.PodPending || budgets == nil:
+		return ""
 	case len(budgets) > 1:
 		return "more than one budget covers pod " + pod.Key()
-	case len(budgets) == 1 && budgets[0].Allowed+t.spared[budgets[0]] < 1:
-		return "budget " + budgets[0].Key() + " allows no disruption"
 	}
-	return ""
+	// A pod that is not ready may go while the budget is met without it.
+	if slack := t.slack(budgets[0], pod); slack > 0 || slack == 0 && !pod.Ready && budgets[0].DesiredHealthy > 0 {
+		return ""
+	}
+	return "budget " + budgets[0].Key() + " allows no disruption"
+}
+
+// slack is how many more ready pods a budget covers than it demands.
+func (t *trial) slack(budget *snapshot.Budget, pod *snapshot.Pod) int {
+	slack := budget.Allowed
+	// The status stops at zero, and hides how far short the pods fall.
+	if slack == 0 && (t.spared[budget] > 0 || !pod.Ready) {
+		local := snapshot.In(t.Pods, budget.Namespace)
+		t.spend(len(local))
+		ready := cluster.Where(local, func(p *snapshot.Pod) bool {
+			return p.Ready && !p.Deleting && t.Selector(budget.Selector).Matches(labels.Set(p.Labels))
+		})
+		slack = min(len(ready)-budget.DesiredHealthy, 0)
+	}
+	if w := t.Workload(t.now.WorkloadOf(pod).Ref); w != nil && t.teamOf[w.Ref] != nil {
+		slack -= demand(budget, t.teamOf[w.Ref].want) - demand(budget, w.Desired())
+	}
+	return slack + t.spared[budget]
+}
+
+// demand is how many ready pods a budget asks of so many replicas.
+func demand(budget *snapshot.Budget, replicas int) int {
+	// The API server checks the form, and a budget with neither field demands none.
+	if budget.MaxUnavailable != nil {
+		spare, _ := intstr.GetScaledValueFromIntOrPercent(budget.MaxUnavailable, replicas, true)
+		return max(replicas-spare, 0)
+	}
+	least, _ := intstr.GetScaledValueFromIntOrPercent(budget.MinAvailable, replicas, true)
+	return least
 }
 
 // retire removes the nodes that a drain has emptied.

@@ -23,10 +23,21 @@ type Outcome struct {
 	Preempted int
 	// Blocked is why a drain would not finish, once for each pod that stays.
 	Blocked []string
+	// Undrained are the nodes that such pods stay on.
+	Undrained []Undrained
 	// Doubts are what the outcome rests on and the model cannot see.
 	Doubts []string
 	// Unfinished is set where the steps ran out. Nothing else then holds.
 	Unfinished bool
+
+	trial *trial
+}
+
+// Undrained is a node whose drain would stop.
+type Undrained struct {
+	Node string
+	// Why has an entry for each pod that holds the drain up.
+	Why []string
 }
 
 // Growth is the nodes that the autoscaler adds to a group.
@@ -131,6 +142,6 @@ func (t *trial) outcome() *Outcome {
 		f.Karpenter = f.Unplaced != nil && t.karpenterMayServe(f.Unplaced)
 		t.out.Fates = append(t.out.Fates, f)
 	}
-	t.out.Unfinished = t.Steps <= 0
+	t.out.Unfinished, t.out.trial = t.Steps <= 0, t
 	return t.out
 }

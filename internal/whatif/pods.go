@@ -48,10 +48,13 @@ func (t *trial) create(x *team, pin string) bool {
 
 // identify gives a StatefulSet's pod the lowest free ordinal, and the claims that go with it.
 func (t *trial) identify(x *team, pod *snapshot.Pod) {
-	ordinal := 0
-	for slices.ContainsFunc(x.members, func(m *member) bool { return ordinalOf(m.Pod) == ordinal }) {
-		ordinal++
+	taken := make([]bool, len(x.members)+1)
+	for _, m := range x.members {
+		if n := ordinalOf(m.Pod); n < len(taken) {
+			taken[n] = true
+		}
 	}
+	ordinal := slices.Index(taken, false)
 	pod.Name = fmt.Sprintf("%s-%d", x.Ref.Name, ordinal)
 	if before := snapshot.Find(t.Pods, pod.Namespace, pod.Name); before != nil {
 		if pod.Claims = before.Claims; ordinal < x.pace.Partition {
@@ -102,7 +105,7 @@ func (t *trial) remove(x *team, m *member) {
 	t.now.Unbind(m.Pod)
 	t.charge(m.Pod, -1)
 	x.members = slices.DeleteFunc(x.members, func(other *member) bool { return other == m })
-	if m.state == running {
+	if m.state == running && m.Ready {
 		t.spare(m.Pod, -1)
 	}
 	node := cmp.Or(m.NodeName, m.Pin)

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/nodefit/kubectl-nodefit/internal/autoscale"
 	"github.com/nodefit/kubectl-nodefit/internal/cluster"
 	"github.com/nodefit/kubectl-nodefit/internal/fit"
@@ -14,7 +16,7 @@ import (
 
 // scaleUp adds the nodes that Cluster Autoscaler would add for the first class of pods that it can help.
 func (t *trial) scaleUp() {
-	t.out.NoScaleUp = nil
+	t.out.NoScaleUp, t.out.AtZero = nil, false
 	ca := t.Autoscalers.Cluster
 	if ca == nil {
 		return
@@ -40,7 +42,7 @@ func (t *trial) growFor(ca *autoscale.ClusterAutoscaler, class []queued) string 
 	case ca.Halt != nil && (ca.Halt.Cause == message.Stale || ca.HaltOn(t.Cluster) == nil):
 		return "it has halted"
 	case halt != nil:
-		return "it halts: " + halt.Evidence[0]
+		return "it halts, as " + halt.Reason()
 	case class[0].team.snubbed:
 		return "it adds none for these pods now, for a reason that does not show"
 	}
@@ -50,7 +52,7 @@ func (t *trial) growFor(ca *autoscale.ClusterAutoscaler, class []queued) string 
 	verdicts := ca.Verdicts(t.now, judge, nil, growth)
 	growing := cluster.Where(verdicts, func(v autoscale.Verdict) bool {
 		// Where the nodes differ it may copy either kind, and the tie-break tries both.
-		return v.Grows() && (!v.Varies || t.tie == First) && judge.Node(t.delivered(v)).Fits()
+		return v.Grows() && (!v.Varies || t.tie == First) && t.plan.Grants(v.Template) && judge.Node(t.delivered(v)).Fits()
 	})
 	if growing == nil {
 		return t.whyNoGroup(verdicts)
@@ -59,8 +61,9 @@ func (t *trial) growFor(ca *autoscale.ClusterAutoscaler, class []queued) string 
 	like := t.delivered(v)
 	// It orders all the nodes at once, so the scheduler spreads the pods over them.
 	count, each := 1, max(like.Holds(pod.Shape.Requests), 1)
-	if pod.Shape.Spread == nil && v.Group.Listed && ca.Settings.Values("max-nodes-total") == nil && ca.Settings.Values("cores-total") == nil {
-		count = max(min((len(class)+each-1)/each, max(v.Group.Max, growth.Max[v.Group.Name])-v.Group.Size-growth.Added[v.Group.Name]), 1)
+	if v.Group.Listed && fillsUp(ca, pod.Shape) {
+		size := v.Group.Size + growth.Added[v.Group.Name] - len(t.removed(v.Group))
+		count = max(min((len(class)+each-1)/each, max(v.Group.Max, growth.Max[v.Group.Name])-size), 1)
 	}
 	for range count {
 		t.opened[t.now.AddLike(like, func(*snapshot.Node) {}).Name] = true
@@ -70,44 +73,88 @@ func (t *trial) growFor(ca *autoscale.ClusterAutoscaler, class []queued) string 
 	return ""
 }
 
-// growth counts the nodes that each group has gained, by hand or by itself.
+// fillsUp reports whether only room limits how many such pods a new node takes, and only its group how many nodes come.
+func fillsUp(ca *autoscale.ClusterAutoscaler, shape *snapshot.Shape) bool {
+	totalled := slices.ContainsFunc([]string{"max-nodes-total", "cores-total", "memory-total", "gpu-total"}, func(flag string) bool { return ca.Settings.Values(flag) != nil })
+	return !totalled && shape.Spread == nil && shape.AntiAffinity().RequiredDuringSchedulingIgnoredDuringExecution == nil
+}
+
+// growth counts the nodes that each group has gained, by hand or by itself, beyond those that it had on order.
 func (t *trial) growth(ca *autoscale.ClusterAutoscaler) map[string]int {
 	added := map[string]int{}
+	for _, g := range ca.Groups {
+		added[g.Name] = -t.onOrder(ca, g)
+	}
 	for _, grown := range t.out.Grown {
 		added[grown.Group.Name] += grown.Nodes
 	}
 	for _, name := range t.plan.Added {
 		if node := t.now.Node(name); node != nil {
-			if i := slices.IndexFunc(ca.Groups, func(g *autoscale.Group) bool { return g.Nodes != nil && g.Nodes[0].Pool() == node.Pool() }); i >= 0 {
-				added[ca.Groups[i].Name]++
+			if g := groupOfTwin(ca, node); g != nil {
+				added[g.Name]++
 			}
 		}
 	}
 	return added
 }
 
-// delivered is the node that the cloud would give: a label or a max-pods set on the live nodes is not on it.
+// onOrder counts the nodes that a group has asked for and not given up on.
+func (t *trial) onOrder(ca *autoscale.ClusterAutoscaler, g *autoscale.Group) int {
+	if s := g.Status; s.Growing && !s.Backoff && t.Age(s.Since) <= ca.ProvisionTime() {
+		return max(s.Target-s.Registered, 0)
+	}
+	return 0
+}
+
+func (t *trial) removed(g *autoscale.Group) []*cluster.Node {
+	return cluster.Where(g.Nodes, func(n *cluster.Node) bool { return t.now.Node(n.Name) == nil })
+}
+
+// groupOfTwin finds an added node's group by the node that it was copied from. One pool may be a group in each zone.
+func groupOfTwin(ca *autoscale.ClusterAutoscaler, twin *cluster.Node) *autoscale.Group {
+	for _, g := range ca.Groups {
+		if slices.ContainsFunc(g.Nodes, func(n *cluster.Node) bool {
+			return n.ProviderID == twin.ProviderID && n.Pool() == twin.Pool() && n.Zone() == twin.Zone()
+		}) {
+			return g
+		}
+	}
+	return nil
+}
+
+// delivered is the node that the cloud would give: a label or a taint put on the live nodes is not on it.
 func (t *trial) delivered(v autoscale.Verdict) *cluster.Node {
 	templates := t.Autoscalers.Cluster.Templates(t.Cluster, v.Group)
 	i := slices.IndexFunc(templates, func(n *cluster.Node) bool {
 		return n.Zone() == v.Template.Zone() && n.Allocatable.CPU == v.Template.Allocatable.CPU
 	})
-	spec := *v.Template.Node
-	spec.Labels = templates[max(i, 0)].Labels
+	original, spec := templates[max(i, 0)], *v.Template.Node
+	spec.Labels = original.Labels
+	spec.Taints = cluster.Where(spec.Taints, func(taint corev1.Taint) bool {
+		return slices.ContainsFunc(original.Taints, func(old corev1.Taint) bool { return old.MatchTaint(&taint) })
+	})
 	return cluster.Imagine(&spec, v.Template.Pods...)
 }
 
 func (t *trial) whyNoGroup(verdicts []autoscale.Verdict) string {
 	var reasons []string
-	for _, v := range verdicts {
+	for _, v := range autoscale.BestFirst(verdicts) {
 		reason := v.Describe()
 		switch {
 		case v.Template == nil && v.Skip == message.NotSkipped:
 			t.out.AtZero = true
-		case v.Grows():
+		case v.Grows() && !t.plan.Grants(v.Template):
+			reason = "its nodes are of the kind that is lost"
+		case v.Grows() && v.Varies:
 			reason = "its nodes differ, and a new one may not suit"
+		case v.Grows():
+			reason = "a new node would come without the labels that were set by hand"
+		case v.Serves():
+			reason = "a new node " + reason
+		case len(v.Blockers) == 1 && v.Blockers[0].Taint != nil && v.Why == "":
+			reason = "it copies a live node, with the taint " + v.Blockers[0].Taint.ToString()
 		}
-		reasons = append(reasons, v.Group.Label()+": "+reason)
+		reasons = append(reasons, "in group "+v.Group.Label()+", "+reason)
 	}
 	return cmp.Or(strings.Join(reasons[:min(len(reasons), 3)], "; "), "no node group is known")
 }

@@ -192,6 +192,12 @@ func (t *trial) revise(x *team, intent *change.Intent) {
 		return
 	}
 	x.model = t.revised(x, intent)
+	if x.Bare() && intent.Object != nil {
+		if x.model.Owner = nil; len(x.members) == 0 {
+			t.create(x, "")
+			return
+		}
+	}
 	for _, m := range slices.Clone(x.members) {
 		switch {
 		case intent.InPlace():

@@ -1,0 +1,135 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
+	"github.com/nodefit/kubectl-nodefit/internal/view"
+	"github.com/nodefit/kubectl-nodefit/internal/whatif"
+)
+
+type simulateCommand struct {
+	*env
+	// given are the changes, in the order of the command line.
+	given  []givenChange
+	by     string
+	failOn severityFlag
+	output *outputFlag
+}
+
+func newSimulateCommand(e *env) *cobra.Command {
+	x := &simulateCommand{env: e}
+	cmd := &cobra.Command{
+		Use:   "simulate --CHANGE...",
+		Short: "Show what would happen after a change",
+		Long: `Makes changes to a model of the cluster, in the order given, and lets it settle:
+evictions, rollouts, scheduling, pod addresses and scale-up. The cluster itself
+is never changed.
+
+NODES is a node's name, several with commas, or a label selector.
+
+Exits 0 if it ran, 1 if --fail-on was met, 2 if it could not run, and 3 if
+--fail-on was not met but the outcome is not known in full.`,
+		Example: `  # Can this node be drained?
+  kubectl nodefit simulate --drain ip-10-0-1-23 --fail-on critical
+
+  # Would we survive losing a zone?
+  kubectl nodefit simulate --remove-nodes topology.kubernetes.io/zone=us-east-1a
+
+  # How would this land on Spot and on-demand nodes?
+  kubectl nodefit simulate -f web.yaml --by eks.amazonaws.com/capacityType
+
+  # Changes combine
+  kubectl nodefit simulate --add-nodes workers=2 --scale deploy/web=40 -n shop
+
+  # Try it without a cluster
+  kubectl nodefit simulate --drain pool=general --demo`,
+		Args:              x.check,
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE:              func(cmd *cobra.Command, _ []string) error { return x.run(cmd.Context()) },
+	}
+	flags := cmd.Flags()
+	for _, kind := range changeKinds() {
+		flags.VarP(&changeFlag{kind, &x.given}, kind.name, kind.short, kind.usage)
+	}
+	flags.StringVar(&x.by, "by", "", "Show the split of pods by `LABEL` of their nodes, group or zone")
+	flags.Var(&x.failOn, "fail-on", "Exit 1 if a finding of this severity or worse appears or worsens")
+	x.output = addOutputFlag(cmd)
+	return cmd
+}
+
+func (x *simulateCommand) check(cmd *cobra.Command, args []string) error {
+	if err := noArguments(cmd, args); err != nil {
+		return err
+	}
+	fromStdin := 0
+	for _, given := range x.given {
+		if given.manifest == "-" {
+			fromStdin++
+		}
+	}
+	switch {
+	case x.given == nil:
+		return errors.New("simulate needs a change, such as --drain NODE, --scale deploy/web=10 or -f MANIFEST: see " + cmd.CommandPath() + " --help")
+	case fromStdin > 1 || fromStdin == 1 && slices.Contains(x.from, "-"):
+		return errors.New("only one of -f and --from can read stdin: give the others files")
+	}
+	return nil
+}
+
+func (x *simulateCommand) run(ctx context.Context) error {
+	// A bad manifest should fail before the slow read of a cluster.
+	manifests := make([]*snapshot.Snapshot, len(x.given))
+	for i, given := range x.given {
+		if given.manifest != "" {
+			var err error
+			if manifests[i], err = (&explainCommand{env: x.env, manifests: []string{given.manifest}}).readManifests(ctx); err != nil {
+				return err
+			}
+		}
+	}
+	c, err := x.open(ctx)
+	if err != nil {
+		return err
+	}
+	if _, err := (&nodesCommand{env: x.env}).choose(c, nil); err != nil {
+		return err
+	}
+	s := stage{x.env, view.NewScenario(c)}
+	for i, given := range x.given {
+		if manifests[i] != nil {
+			err = s.Apply(manifests[i])
+		} else {
+			err = given.make(s)
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", given.words, err)
+		}
+	}
+	simulation, err := s.Simulate(x.by, whatif.AmpleSteps)
+	if err != nil {
+		return err
+	}
+	if err := x.write(simulation); err != nil {
+		return err
+	}
+	if exit := x.failOn.exit(simulation.Worst, true); exit != nil || x.failOn.Severity == "" || simulation.Complete {
+		return exit
+	}
+	return exitError{code: ExitIncomplete, reason: "--fail-on was not met, but " + strings.Join(simulation.Unknown, ", and ")}
+}
+
+func (x *simulateCommand) write(simulation *view.Simulation) error {
+	if x.output.format != formatText {
+		return x.output.encode(x.Out, simulation)
+	}
+	page := x.page()
+	simulation.Print(page)
+	return page.Flush(x.Out)
+}

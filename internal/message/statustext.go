@@ -1,0 +1,54 @@
+package message
+
+import (
+	"time"
+
+	"sigs.k8s.io/yaml"
+)
+
+// Text writes the status in the YAML form, which ParseStatus reads back.
+func (s *Status) Text() string {
+	out := statusYAML{AutoscalerStatus: "Running", ClusterWide: s.Cluster.yaml(), Time: timeText(s.Time)}
+	if s.Initializing {
+		out.AutoscalerStatus = "Initializing"
+	}
+	switch s.Halt {
+	case NoReadyNodes:
+		out.Message = "Cluster has no ready nodes."
+	case Unhealthy:
+		out.Message = "Cluster is unhealthy"
+	default:
+	}
+	for _, group := range s.Groups {
+		out.NodeGroups = append(out.NodeGroups, group.yaml())
+	}
+	text, _ := yaml.Marshal(out) // strings and numbers always encode
+	return string(text)
+}
+
+func (g GroupStatus) yaml() groupYAML {
+	out := groupYAML{Name: g.Name}
+	health, counts, up := &out.Health, &out.Health.NodeCounts, &out.ScaleUp
+	counts.Registered.Total, counts.Registered.Ready, counts.Registered.Unready.Total = g.Registered, g.Ready, g.Unready
+	counts.LongUnregistered, health.CloudProviderTarget, health.MinSize = g.LongUnregistered, g.Target, g.Min
+	up.LastTransitionTime, up.BackoffInfo.ErrorMessage = timeText(g.Since), g.Error
+	if g.Bounded {
+		health.MaxSize = &g.Max
+	}
+	if g.Unhealthy {
+		health.Status = "Unhealthy"
+	}
+	if g.Backoff {
+		up.Status = "Backoff"
+	} else if g.Growing {
+		up.Status = "InProgress"
+	}
+	return out
+}
+
+func timeText(t time.Time) string {
+	if t.IsZero() {
+		return ""
+	}
+	return t.UTC().Format(time.RFC3339)
+}
