@@ -14,13 +14,13 @@ import (
 	"github.com/nodefit/kubectl-nodefit/internal/change"
 	"github.com/nodefit/kubectl-nodefit/internal/target"
 	"github.com/nodefit/kubectl-nodefit/internal/term"
+	"github.com/nodefit/kubectl-nodefit/internal/view"
 )
 
 // The most that a change may ask for. Kubernetes itself is made for 5,000 nodes.
 const (
-	mostNodes    = 5000
-	mostReplicas = 20000
-	mostPods     = 10000
+	mostNodes = 5000
+	mostPods  = 10000
 )
 
 // A maker adds a parsed change to a scenario, once the cluster is read.
@@ -225,7 +225,7 @@ func parseAddNodes(text string) (maker, error) {
 }
 
 func parseScale(text string) (maker, error) {
-	name, replicas, err := cutCount(text, 0, mostReplicas)
+	name, replicas, err := cutCount(text, 0, view.MostReplicas)
 	if err != nil {
 		return nil, err
 	}

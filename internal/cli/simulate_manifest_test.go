@@ -66,6 +66,8 @@ func TestSimulateNewWorkloads(t *testing.T) {
 	simulate(t, c, "-f", yamlFile(t, objectOf("batch/v1", "Job", "once", "spec: "+job), objectOf("batch/v1", "CronJob", "nightly", "spec: {jobTemplate: {spec: "+job+"}}"))).
 		moves(view.Movement{Start: 2}, view.Stuck{})
 
+	simulate(t, c, "-f", shopManifest(t, "StatefulSet", "db", "replicas: 5, podManagementPolicy: Parallel,", "2")).moves(view.Movement{Start: 3}, view.Stuck{Pending: 2})
+
 	c.StorageClass("disk", clustertest.Driver)
 	claims := "replicas: 2, volumeClaimTemplates: [{metadata: {name: data}, spec: {storageClassName: disk}}],"
 	simulate(t, c, "-f", shopManifest(t, "StatefulSet", "db", claims, "1")).moves(view.Movement{Start: 2}, view.Stuck{}).brings()
@@ -87,6 +89,7 @@ func TestSimulateRefusesWhatApplyWould(t *testing.T) {
 	refuses := func(manifest, phrase string) { c.Run("simulate", "-f", yamlFile(t, manifest)).FailsWith(phrase) }
 	refuses(objectOf("batch/v1", "Job", "once", "spec: {template: {spec: {"+asksFor("1")+"}}}"), "template of Job default/once cannot be changed")
 	refuses(objectOf("apps/v1", "Deployment", "web, namespace: shop", "spec: {selector: {matchLabels: {a: b}}}"), "selector of Deployment shop/web cannot be changed")
-	refuses(objectOf("apps/v1", "Deployment", "api", "spec: {replicas: -1}"), "give 0 or more")
+	refuses(objectOf("apps/v1", "Deployment", "api", "spec: {replicas: -1}"), "give 0 to")
+	refuses(objectOf("apps/v1", "Deployment", "api", "spec: {replicas: 2000000000}"), "give 0 to")
 	refuses(plainNode("n0"), "holds no pod or workload")
 }

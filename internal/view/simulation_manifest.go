@@ -62,8 +62,8 @@ func (s *Scenario) applyWorkload(written *snapshot.Workload) error {
 	old, name := s.current(w), object.Kind+" "+w.Name()
 	exists, same := old != nil || len(w.Pods) > 0, old != nil && old.Template != nil && sameTemplate(old.Template, object.Template)
 	switch {
-	case object.Replicas < 0:
-		return fmt.Errorf("%s asks for %d replicas: give 0 or more", name, object.Replicas)
+	case object.Replicas < 0 || object.Replicas > MostReplicas:
+		return fmt.Errorf("%s asks for %d replicas: give 0 to %d", name, object.Replicas, MostReplicas)
 	case w.Ref.Kind != object.Kind:
 		return fmt.Errorf("%s belongs to %s: give its manifest", object.Key(), w.Target())
 	case old != nil && old.Selector != nil && object.Selector != nil && !encodeAlike(old.Selector, object.Selector):

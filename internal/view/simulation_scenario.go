@@ -13,6 +13,9 @@ import (
 	"github.com/nodefit/kubectl-nodefit/internal/term"
 )
 
+// MostReplicas bounds the memory that one change may take.
+const MostReplicas = 20000
+
 // Scenario is a cluster, and the changes that a user would make to it.
 type Scenario struct {
 	captured *cluster.Cluster

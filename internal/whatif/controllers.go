@@ -80,8 +80,12 @@ func (t *trial) reconcileInOrder(x *team) {
 		below++
 	}
 	switch {
+	case len(x.members) < x.want && x.pace.Parallel:
+		for len(x.members) < x.want && t.Steps > 0 && t.create(x, "") {
+			t.spend(1)
+		}
 	case len(x.members) < x.want:
-		if x.pace.Parallel || !slices.ContainsFunc(x.members[:below], func(m *member) bool { return !available(m) }) {
+		if !slices.ContainsFunc(x.members[:below], func(m *member) bool { return !available(m) }) {
 			t.create(x, "")
 		}
 	case len(x.members) > x.want:
