@@ -120,21 +120,25 @@ linters:
           deny:
             - {pkg: github.com/nodefit/kubectl-nodefit/internal/anonymize, desc: *rows}
             - {pkg: github.com/nodefit/kubectl-nodefit/internal/decode, desc: *rows}
+        row-paste:
+          files: ["!$test", "!${base-path}/internal/decode/*.go"]
+          deny:
+            - {pkg: github.com/nodefit/kubectl-nodefit/internal/paste, desc: *rows}
         row-message:
-          files: ["!$test", "!${base-path}/*/{kubectl-nodefit,clustertest,cli,view,analyze,diagnosis,remedy,rule,whatif,autoscale,balance,change,source,admit,fit,podip,target,cluster,collect,anonymize,decode}/*.go", "!${base-path}/internal/rules/**"]
+          files: ["!$test", "!${base-path}/*/{kubectl-nodefit,clustertest,cli,view,analyze,diagnosis,remedy,rule,whatif,autoscale,balance,change,source,admit,fit,podip,target,cluster,collect,anonymize,decode,paste}/*.go", "!${base-path}/internal/rules/**"]
           deny:
             - {pkg: github.com/nodefit/kubectl-nodefit/internal/message, desc: *rows}
         row-blocker:
-          files: ["!$test", "!${base-path}/*/{kubectl-nodefit,clustertest,cli,view,analyze,diagnosis,remedy,rule,whatif,autoscale,balance,change,source,admit,fit,podip,target,cluster,collect,anonymize,decode,message}/*.go", "!${base-path}/internal/rules/**"]
+          files: ["!$test", "!${base-path}/*/{kubectl-nodefit,clustertest,cli,view,analyze,diagnosis,remedy,rule,whatif,autoscale,balance,change,source,admit,fit,podip,target,cluster,collect,anonymize,decode,paste,message}/*.go", "!${base-path}/internal/rules/**"]
           deny:
             - {pkg: github.com/nodefit/kubectl-nodefit/internal/blocker, desc: *rows}
         row-snapshot:
-          files: ["!$test", "!${base-path}/*/{kubectl-nodefit,clustertest,cli,view,analyze,diagnosis,remedy,rule,whatif,autoscale,balance,change,source,admit,fit,podip,target,cluster,collect,anonymize,decode,message,blocker}/*.go", "!${base-path}/internal/rules/**"]
+          files: ["!$test", "!${base-path}/*/{kubectl-nodefit,clustertest,cli,view,analyze,diagnosis,remedy,rule,whatif,autoscale,balance,change,source,admit,fit,podip,target,cluster,collect,anonymize,decode,paste,message,blocker}/*.go", "!${base-path}/internal/rules/**"]
           deny:
             - {pkg: github.com/nodefit/kubectl-nodefit/internal/snapshot, desc: *rows}
             - {pkg: github.com/nodefit/kubectl-nodefit/pkg/report, desc: *rows}
         row-term:
-          files: ["!$test", "!${base-path}/*/{kubectl-nodefit,clustertest,cli,view,analyze,diagnosis,remedy,rule,whatif,autoscale,balance,change,source,admit,fit,podip,target,cluster,collect,anonymize,decode,message,blocker,snapshot,report}/*.go", "!${base-path}/internal/rules/**"]
+          files: ["!$test", "!${base-path}/*/{kubectl-nodefit,clustertest,cli,view,analyze,diagnosis,remedy,rule,whatif,autoscale,balance,change,source,admit,fit,podip,target,cluster,collect,anonymize,decode,paste,message,blocker,snapshot,report}/*.go", "!${base-path}/internal/rules/**"]
           deny:
             - {pkg: github.com/nodefit/kubectl-nodefit/internal/release, desc: *rows}
             - {pkg: github.com/nodefit/kubectl-nodefit/internal/term, desc: *rows}

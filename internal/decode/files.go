@@ -11,6 +11,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/nodefit/kubectl-nodefit/internal/paste"
 	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
 )
 
@@ -22,8 +23,9 @@ func Files(ctx context.Context, b *snapshot.Builder, paths []string, stdin io.Re
 	source := snapshot.Source{Kind: snapshot.FromFile}
 	var names []string
 	var all contents
+	texts := &paste.Reader{}
 	for _, path := range paths {
-		name, found, err := readPath(ctx, b, path, stdin)
+		name, found, err := readPath(ctx, b, texts, path, stdin)
 		if err != nil {
 			return source, err
 		}
@@ -34,21 +36,22 @@ func Files(ctx context.Context, b *snapshot.Builder, paths []string, stdin io.Re
 		all.merge(found)
 	}
 	source.Name, source.Version = strings.Join(names, ", "), all.version
+	texts.Finish(b, &source)
 	return source, all.check(source.Name)
 }
 
 // Stream reads one input into b. The name is for errors.
 func Stream(ctx context.Context, b *snapshot.Builder, name string, r io.Reader) error {
-	found, err := read(ctx, b, name, r)
+	found, err := read(ctx, b, &paste.Reader{}, name, r)
 	if err != nil {
 		return err
 	}
 	return found.check(name)
 }
 
-func readPath(ctx context.Context, b *snapshot.Builder, path string, stdin io.Reader) (string, contents, error) {
+func readPath(ctx context.Context, b *snapshot.Builder, texts *paste.Reader, path string, stdin io.Reader) (string, contents, error) {
 	if path == "-" {
-		found, err := read(ctx, b, stdinName, stdin)
+		found, err := read(ctx, b, texts, stdinName, stdin)
 		return stdinName, found, err
 	}
 	file, err := os.Open(path)
@@ -59,7 +62,7 @@ func readPath(ctx context.Context, b *snapshot.Builder, path string, stdin io.Re
 	if info, err := file.Stat(); err == nil && info.IsDir() {
 		return path, contents{}, &Error{Name: path, Cause: "is a folder", Next: "name the files in it"}
 	}
-	found, err := read(ctx, b, path, file)
+	found, err := read(ctx, b, texts, path, file)
 	return path, found, err
 }
 
@@ -71,8 +74,9 @@ func withoutPath(err error) string {
 }
 
 // read returns as soon as ctx ends, even while a terminal or a pipe blocks r.
-func read(ctx context.Context, b *snapshot.Builder, name string, r io.Reader) (contents, error) {
+func read(ctx context.Context, b *snapshot.Builder, texts *paste.Reader, name string, r io.Reader) (contents, error) {
 	in := newInput(ctx, b)
+	in.texts = texts
 	done := make(chan error, 1)
 	go func() { done <- in.workers.finish(in.read(r)) }()
 	select {

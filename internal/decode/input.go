@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/nodefit/kubectl-nodefit/internal/paste"
 	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
 )
 
@@ -20,6 +21,7 @@ import (
 type input struct {
 	builder *snapshot.Builder
 	workers *workers
+	texts   *paste.Reader
 
 	mu    sync.Mutex
 	found contents
@@ -65,6 +67,8 @@ func (in *input) read(r io.Reader) error {
 			return errEmpty
 		case bytes.IndexByte(start, 0) >= 0:
 			return errNoObjects
+		case isText(start):
+			return in.readText(buffered)
 		case opensJSON.Match(start):
 			return in.readJSON(buffered)
 		default:
@@ -72,4 +76,16 @@ func (in *input) read(r io.Reader) error {
 		}
 	}
 	return &Error{Cause: "is compressed too many times over", Next: "unpack it first"}
+}
+
+var statesKind = regexp.MustCompile(`(?m)(^|[\s{,])"?(apiVersion|kind|items|metadata|serverVersion)"?\s*:`)
+
+func isText(start []byte) bool { return !statesKind.Match(start) && (!opensJSON.Match(start) || bytes.Contains(start, []byte(`"level"`))) }
+
+func (in *input) readText(r io.Reader) error {
+	text, err := io.ReadAll(io.LimitReader(r, maxObject))
+	if useful := in.texts.Read(string(text)).Useful; useful {
+		in.note(contents{kubernetes: true, useful: true})
+	}
+	return err
 }
