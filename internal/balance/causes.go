@@ -63,7 +63,7 @@ var tests = []struct {
 	needsSpecs bool
 }{
 	{NotReady, notReady, false}, {Cordon, cordoned, false}, {Taint, tainted, false}, {Selector, unselected, true}, {MaxPods, capped, false},
-	{NodeSize, smaller, false}, {LargePods, largerPods, false}, {NodeAge, late, false}, {Affinity, repelled, true}, {ImageLocality, uncached, true},
+	{NodeSize, smaller, false}, {LargePods, largerPods, false}, {Affinity, repelled, true}, {NodeAge, late, false}, {ImageLocality, uncached, true},
 }
 
 // Explain tests each cause against the pods, and returns the one that accounts for most.
@@ -103,7 +103,7 @@ func notReady(c *cluster.Cluster, b *Imbalance, e *Explanation) float64 {
 			return 0
 		}
 		e.Why = fmt.Sprintf("%s has the taint %s", b.Light.Name, e.Taint.ToString())
-		return b.Gap()
+		return b.shutOut()
 	}
 	ready := b.Light.Conditions.Get(string(corev1.NodeReady))
 	if e.Why = b.Light.Name + " is not ready"; c.Age(ready.Since) != cluster.Long {
@@ -112,7 +112,7 @@ func notReady(c *cluster.Cluster, b *Imbalance, e *Explanation) float64 {
 	if ready.Message != "" {
 		e.Why += ": " + term.Quoted(ready.Message)
 	}
-	return b.Gap()
+	return b.shutOut()
 }
 
 func cordoned(_ *cluster.Cluster, b *Imbalance, e *Explanation) float64 {
@@ -120,6 +120,14 @@ func cordoned(_ *cluster.Cluster, b *Imbalance, e *Explanation) float64 {
 		return 0
 	}
 	e.Why = b.Light.Name + " is cordoned, so no new pod goes there"
+	return b.shutOut()
+}
+
+// shutOut is the pods that a closed node lacks. One that has its share of the requests lacks none for being closed.
+func (b *Imbalance) shutOut() float64 {
+	if b.Level() {
+		return 0
+	}
 	return b.Gap()
 }
 
@@ -136,7 +144,11 @@ func (b *Imbalance) net(holds pull) float64 {
 }
 
 func (b *Imbalance) share(pods float64) string {
-	return fmt.Sprintf("%.0f%% of the pods on its peers", 100*min(pods/b.Theirs, 1))
+	where := "its peers"
+	if b.HeavyStandOut {
+		where = term.List(cluster.Names(b.Heavy), 2)
+	}
+	return fmt.Sprintf("%.0f%% of the pods on %s", 100*min(pods/b.Theirs, 1), where)
 }
 
 func tainted(c *cluster.Cluster, b *Imbalance, e *Explanation) float64 {
@@ -212,9 +224,6 @@ func smaller(_ *cluster.Cluster, b *Imbalance, e *Explanation) float64 {
 
 // largerPods counts how many of the peers' pods would fit in what the light node's take.
 func largerPods(_ *cluster.Cluster, b *Imbalance, e *Explanation) float64 {
-	held := func(n *cluster.Node, resource string) float64 {
-		return float64(n.Requested.Get(resource) - n.Reserved.Get(resource))
-	}
 	most := 0.0
 	for _, resource := range append([]string{snapshot.CPU, snapshot.Memory}, cluster.Where(b.Light.Requested.Names(), snapshot.Accelerator)...) {
 		// A resource that is hardly used steers nothing.

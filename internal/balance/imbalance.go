@@ -34,29 +34,34 @@ type Imbalance struct {
 
 func far(few, many int) bool { return many-few >= fewestApart && few*3 <= many*2 }
 
-// Imbalances compares each node of a set with the set's median. If none is
-// far below, it is the median that may be far below a few.
+// Imbalances compares each node of a set with the set's median. A node that is
+// not far below it may still be far below a few.
 func Imbalances(set []*cluster.Node) []*Imbalance {
 	counts := map[*cluster.Node]int{}
 	for _, node := range set {
 		counts[node] = len(node.Movable())
 	}
 	sorted := slices.SortedStableFunc(slices.Values(set), func(a, b *cluster.Node) int { return cmp.Compare(counts[a], counts[b]) })
-	median := counts[sorted[len(sorted)/2]]
-	heavy, standOut := cluster.Where(sorted, func(n *cluster.Node) bool { return far(median, counts[n]) }), true
-	if heavy == nil || far(counts[sorted[0]], median) {
-		heavy, standOut = sorted[len(sorted)/2:], false
-	}
-	heavy = heavy[:min(len(heavy), peersSampled)]
+	upper := sorted[len(sorted)/2:]
+	median := counts[upper[0]]
+	outliers := cluster.Where(upper, func(n *cluster.Node) bool { return far(median, counts[n]) })
+	slices.Reverse(outliers)
 	var found []*Imbalance
 	for _, node := range sorted {
-		// The autoscaler empties a node that it has marked.
-		marked := slices.ContainsFunc(node.Taints, func(t corev1.Taint) bool { return t.Key == blocker.DeletionCandidate })
-		if far(counts[node], counts[heavy[0]]) && !marked {
-			b := &Imbalance{Set: set, Light: node, Heavy: heavy, HeavyStandOut: standOut, Count: float64(counts[node])}
-			b.Theirs = b.mean(func(n *cluster.Node) float64 { return float64(counts[n]) })
-			found = append(found, b)
+		b := &Imbalance{Set: set, Light: node, Count: float64(counts[node])}
+		switch {
+		case slices.ContainsFunc(node.Taints, func(t corev1.Taint) bool { return t.Key == blocker.DeletionCandidate }):
+			continue // the autoscaler empties a node that it has marked
+		case far(counts[node], median):
+			b.Heavy = upper[:len(upper)-len(outliers)]
+		case outliers != nil && far(counts[node], counts[outliers[len(outliers)-1]]):
+			b.Heavy, b.HeavyStandOut = outliers, true
+		default:
+			continue
 		}
+		b.Heavy = b.Heavy[:min(len(b.Heavy), peersSampled)]
+		b.Theirs = b.mean(func(n *cluster.Node) float64 { return float64(counts[n]) })
+		found = append(found, b)
 	}
 	return found
 }
@@ -80,8 +85,20 @@ func Load(node *cluster.Node) float64 {
 // TheirLoad is the heavy nodes' mean Load.
 func (b *Imbalance) TheirLoad() float64 { return b.mean(Load) }
 
+// held is what a node's pods request, DaemonSet and static pods apart.
+func held(node *cluster.Node, resource string) float64 {
+	return float64(node.Requested.Get(resource) - node.Reserved.Get(resource))
+}
+
 // Level reports whether only the counts differ, and not the requests that the scheduler balances.
-func (b *Imbalance) Level() bool { return b.TheirLoad() > 0 && Load(b.Light) >= 0.75*b.TheirLoad() }
+// DaemonSets are left out, or on a quiet cluster they would make an empty node look level.
+func (b *Imbalance) Level() bool {
+	work := func(n *cluster.Node) float64 {
+		return max(held(n, snapshot.CPU)/float64(max(n.Allocatable.CPU, 1)), held(n, snapshot.Memory)/float64(max(n.Allocatable.Memory, 1)))
+	}
+	theirs := b.mean(work)
+	return theirs > 0 && work(b.Light) >= 0.75*theirs
+}
 
 // Packs reports whether pods are packed onto a node on purpose.
 func Packs(c *cluster.Cluster, node *cluster.Node) bool {

@@ -66,9 +66,9 @@ func Cached(j *fit.Judge, own, other *cluster.Node) bool {
 }
 
 func repelled(c *cluster.Cluster, b *Imbalance, e *Explanation) float64 {
-	held := b.judged(c, func(p *snapshot.Pod) bool { return p.Shape.Affinity != nil || c.Carriers(p) != nil }, Drawn)
-	e.Why = fmt.Sprintf("Affinity or anti-affinity keeps %s off %s", b.share(held), b.Light.Name)
-	return held
+	kept := b.judged(c, func(p *snapshot.Pod) bool { return p.Shape.Affinity != nil || c.Carriers(p) != nil }, Drawn)
+	e.Why = fmt.Sprintf("Affinity or anti-affinity keeps %s off %s", b.share(kept), b.Light.Name)
+	return kept
 }
 
 func uncached(c *cluster.Cluster, b *Imbalance, e *Explanation) float64 {
@@ -83,7 +83,7 @@ func uncached(c *cluster.Cluster, b *Imbalance, e *Explanation) float64 {
 	for _, pod := range slices.Concat(b.Heavy[0].Movable(), b.Light.Movable()) {
 		users[image(pod)]++
 	}
-	held := b.judged(c, func(p *snapshot.Pod) bool { return users[image(p)] > 2 && len(c.Node(p.NodeName).Images) > 0 }, Cached)
-	e.Why = fmt.Sprintf("For %s, %s scores higher because it has their images and %s has not", b.share(held), b.Heavy[0].Name, b.Light.Name)
-	return held
+	drawn := b.judged(c, func(p *snapshot.Pod) bool { return users[image(p)] > 2 && len(c.Node(p.NodeName).Images) > 0 }, Cached)
+	e.Why = fmt.Sprintf("For %s, %s scores higher because it has their images and %s has not", b.share(drawn), b.Heavy[0].Name, b.Light.Name)
+	return drawn
 }

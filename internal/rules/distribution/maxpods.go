@@ -23,7 +23,7 @@ func findInconsistent(in *rule.Input) []rule.Finding {
 	var findings []rule.Finding
 	maxPods := func(n *cluster.Node) int64 { return n.Allocatable.Pods }
 	for _, set := range in.PeerSets() {
-		for _, like := range cluster.GroupBy(set, func(n *cluster.Node) int64 { return (cmp.Or(n.Capacity.CPU, n.Allocatable.CPU) + 999) / 1000 }) {
+		for _, like := range cluster.GroupBy(set, cores) {
 			values := cluster.GroupBy(like, maxPods)
 			byType := len(cluster.GroupBy(like, func(n *cluster.Node) string { return fmt.Sprint(n.InstanceType(), maxPods(n)) })) == len(cluster.GroupBy(like, (*cluster.Node).InstanceType))
 			if len(values) == 1 || byType && (like[0].Karpenter() || in.Network.Supply(like[0]).VPC != nil) {
@@ -36,11 +36,13 @@ func findInconsistent(in *rule.Input) []rule.Finding {
 	return findings
 }
 
+func cores(n *cluster.Node) int64 { return (cmp.Or(n.Capacity.CPU, n.Allocatable.CPU) + 999) / 1000 }
+
 // inconsistent takes nodes by their max-pods, the lowest first.
 func inconsistent(in *rule.Input, set []*cluster.Node, values [][]*cluster.Node) rule.Finding {
 	lowest, highest := values[0], values[len(values)-1]
 	f := rule.Finding{
-		Key: setKey(set), Severity: report.Info, Subjects: cluster.Refs(set), Title: "Like nodes differ in max-pods",
+		Key: fmt.Sprint(setKey(set), "/", cores(lowest[0])), Severity: report.Info, Subjects: cluster.Refs(set), Title: "Like nodes differ in max-pods",
 		Summary: fmt.Sprintf("max-pods is %d on %s, and %d on %s, though they have the same CPUs",
 			lowest[0].Allocatable.Pods, rule.NodeList(lowest), highest[0].Allocatable.Pods, rule.NodeList(highest)),
 		Table: rule.Fullness(slices.Concat(values...), ""), Evidence: []string{"No node with the lower value is near it, so it steers nothing yet: the scheduler does not score pod slots"},

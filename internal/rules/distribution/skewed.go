@@ -25,7 +25,7 @@ var workloadSkewed = rule.Rule{
 	ID:      "workload-skewed",
 	Purpose: "A workload's replicas sit together though they could spread, or break their own spread",
 	Doc: "The scheduler spreads replicas only as it places them. The causes are those of uneven-pods, and `scale-down`: neither a scale-in nor a rollout heeds a spread. " +
-		"It is a warning where three or more replicas all share one node by accident, or a hard spread is badly broken.",
+		"It is a warning where three or more replicas all share one node, or one domain of their spread, because the other nodes came later.",
 	Needs: nodesAndPods,
 	Run:   eachService(findSkewed),
 }
@@ -44,7 +44,7 @@ func findSkewed(in *rule.Input, s service) []rule.Finding {
 	settled := len(s.placed) > 1 && len(s.placed) == len(s.Live()) && !slices.ContainsFunc(s.placed, func(p *snapshot.Pod) bool {
 		return in.Young(p.Placed) || cluster.Revision(p) != cluster.Revision(s.pod) || !balance.Comparable(in.Cluster, in.Node(p.NodeName), 0)
 	})
-	if !settled {
+	if !settled || sharesDisk(in, s) {
 		return nil
 	}
 	h := brokenSpread(in, s)
@@ -64,12 +64,22 @@ func findSkewed(in *rule.Input, s service) []rule.Finding {
 	}
 	f.Evidence = slices.Concat([]string{"Its replicas: " + split(in.Cluster, s.placed, h.key)}, f.Evidence, fit.InPlay(in.Cluster))
 	f.Facts.Cause, f.Facts.Key, f.Likely, f.Nodes = string(cause), h.key, cause != balance.NodeAge && !cause.Closes(), []*cluster.Node{in.Node(h.crowded[0].NodeName)}
+	// Any scale-in may leave a skew, and the next scale-out mends it.
 	allTogether := len(h.crowded) == len(s.placed) && len(s.placed) > 2 && cause == balance.NodeAge
-	badlyBroken := h.own != nil && h.own.WhenUnsatisfiable == corev1.DoNotSchedule && h.fewest == 0 && len(h.crowded) > int(h.own.MaxSkew)+1 && !cause.Closes()
-	if (allTogether || badlyBroken) && slices.ContainsFunc(h.spare, func(n *cluster.Node) bool { return in.Age(balance.Joined(in.Cluster, n)) > rule.NodeStartTime }) {
+	if allTogether && h.hasRoom() && slices.ContainsFunc(h.spare, func(n *cluster.Node) bool { return in.Age(balance.Joined(in.Cluster, n)) > rule.NodeStartTime }) {
 		f.Severity = report.Warning
 	}
 	return f.With(skewFixes(in, s, h, cause)...)
+}
+
+// sharesDisk reports whether replicas mount one claim that may attach to a single node.
+// The scheduler does not check that, so a restart would leave those that move unable to start.
+func sharesDisk(in *rule.Input, s service) bool {
+	return slices.ContainsFunc(s.placed[0].Claims, func(name string) bool {
+		claim := in.Claim(s.Ref.Namespace, name)
+		manyNodes := claim != nil && (slices.Contains(claim.Modes, corev1.ReadWriteMany) || slices.Contains(claim.Modes, corev1.ReadOnlyMany))
+		return slices.Contains(s.placed[1].Claims, name) && !manyNodes
+	})
 }
 
 // fullest returns the pods in the domain of a key that has most, and how many domains have any.
@@ -88,6 +98,7 @@ func domainOf(node *cluster.Node, key string) string {
 }
 
 func brokenSpread(in *rule.Input, s service) *huddle {
+	serves := func(n *cluster.Node) bool { return balance.Comparable(in.Cluster, n, in.MinAge) && mayServe(s.pod, n) }
 	for _, own := range s.pod.Shape.Spread {
 		crowded, domains := fullest(in.Cluster, s.placed, own.TopologyKey)
 		fewest := len(slices.MinFunc(domains, func(a, b []*snapshot.Pod) int { return cmp.Compare(len(a), len(b)) }))
@@ -96,15 +107,19 @@ func brokenSpread(in *rule.Input, s service) *huddle {
 			continue
 		}
 		for _, spread := range fit.New(in.Cluster, s.pod.On("")).Spreads(own.WhenUnsatisfiable) {
-			all := cluster.Where(spread.Domains(), func(d fit.Domain) bool {
-				return slices.ContainsFunc(d.Nodes, func(n *cluster.Node) bool { return balance.Comparable(in.Cluster, n, in.MinAge) && mayServe(s.pod, n) })
-			})
+			all := cluster.Where(spread.Domains(), func(d fit.Domain) bool { return slices.ContainsFunc(d.Nodes, serves) })
 			if spread.TopologyKey == own.TopologyKey && len(all) > 1 && min(all[len(all)-1].Pods, len(crowded))-all[0].Pods > int(own.MaxSkew) {
-				return &huddle{key: own.TopologyKey, crowded: crowded, spare: all[0].Nodes, own: &own, fewest: all[0].Pods}
+				spare := cluster.Where(all[0].Nodes, serves)
+				return &huddle{key: own.TopologyKey, crowded: crowded, spare: spare, own: &own, fewest: all[0].Pods}
 			}
 		}
 	}
 	return nil
+}
+
+// hasRoom reports whether a replica would fit on a spare node.
+func (h *huddle) hasRoom() bool {
+	return slices.ContainsFunc(h.spare, func(n *cluster.Node) bool { return n.Holds(h.crowded[0].Shape.Requests) > 0 })
 }
 
 // mayServe reports whether a node is one for the pod, though it may be out of service.
@@ -130,7 +145,8 @@ func onOneNode(in *rule.Input, s service) *huddle {
 		blockers := &fit.Set{Blockers: judge.Node(node).Blockers}
 		if len(blockers.Blockers) == 0 {
 			h.spare = append(h.spare, node)
-		} else if blockers.Only(func(b *blocker.Blocker) bool { return b.Unavailable() || b.Kind == blocker.Taint }) && in.ArePeers(host, node) {
+		} else if blockers.Only(func(b *blocker.Blocker) bool { return b.Unavailable() || b.Kind == blocker.Taint }) && in.ArePeers(host, node) &&
+			(mayServe(s.pod, node) || node.TaintOf(blocker.Dedicated) != nil) {
 			closed = append(closed, node)
 		}
 		if len(h.spare) == 10 {
@@ -156,7 +172,7 @@ func skewCause(in *rule.Input, s service, h *huddle) (balance.Cause, string) {
 	}
 	judge := fit.New(in.Cluster, h.crowded[0])
 	switch {
-	case !spare.Ready() || spare.TaintOf(blocker.Condition) != nil && !spare.Unschedulable:
+	case !spare.Ready() || spare.TaintOf(blocker.Startup) != nil || spare.TaintOf(blocker.Condition) != nil && !spare.Unschedulable:
 		return balance.NotReady, spare.Name + " would serve, but is not healthy"
 	case spare.Unschedulable:
 		return balance.Cordon, spare.Name + " would serve, but is cordoned"
@@ -178,13 +194,24 @@ func skewCause(in *rule.Input, s service, h *huddle) (balance.Cause, string) {
 		return balance.NodeSize, host.Name + " is much the larger node, and so scores higher"
 	case slices.ContainsFunc(spare.Taints, func(t corev1.Taint) bool { return !blocker.Tolerated(s.pod.Shape.Tolerations, &t) }):
 		return balance.Taint, spare.Name + " has a PreferNoSchedule taint, which lowers its score"
+	case !h.hasRoom():
+		return balance.Unknown, "There is no room for a replica on " + rule.NodeList(h.spare)
 	}
 	return balance.Unknown, rule.NodeList(h.spare) + " could take them now; how things stood when they were placed does not show"
 }
 
+var firstSteps = map[balance.Cause]string{
+	balance.NotReady: "Mend the other nodes", balance.Cordon: "Uncordon the other nodes, if their work is done",
+	balance.Taint: "Remove the taint, if it is a stray", balance.Affinity: "Drop the affinity, if the replicas need not sit so",
+}
+
 func skewFixes(in *rule.Input, s service, h *huddle, cause balance.Cause) []rule.Fix {
-	if cause.Closes() || cause == balance.Affinity {
-		return []rule.Fix{rule.Advice("Lift "+causeWords[cause].noun+", then restart the workload", "Until then its new pods would come to the same place")}
+	first := firstSteps[cause]
+	if first == "" && !h.hasRoom() {
+		first = "Make room on " + rule.NodeList(h.spare)
+	}
+	if first != "" {
+		return []rule.Fix{rule.Advice(first, "Then restart the workload. Until then its new pods would come to the same place")}
 	}
 	eased := func(after *cluster.Cluster) (bool, string) {
 		pods := after.PodsOf(s.Workload)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/nodefit/kubectl-nodefit/internal/autoscale"
 	"github.com/nodefit/kubectl-nodefit/internal/blocker"
@@ -54,7 +55,8 @@ func findOverriddenPreference(in *rule.Input, s service) []rule.Finding {
 			continue
 		}
 		wanted := preferenceOn(s.pod.Shape, spread.TopologyKey)
-		if wanted == nil {
+		// A spread that does not count the workload's own pods evens nothing out.
+		if wanted == nil || !in.Selector(spread.LabelSelector).Matches(labels.Set(s.pod.Labels)) {
 			continue
 		}
 		eligible := cluster.Where(in.AllNodes(), func(n *cluster.Node) bool { return n.Labels[wanted.Key] != "" && fit.Selects(s.pod.Shape, n) })

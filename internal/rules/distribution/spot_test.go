@@ -10,7 +10,7 @@ import (
 )
 
 func TestAHardSpreadCancelsAPreference(t *testing.T) {
-	build := func(key string, action corev1.UnsatisfiableConstraintAction) *clustertest.Diagnosis {
+	build := func(key string, action corev1.UnsatisfiableConstraintAction, edits ...func(*corev1.TopologySpreadConstraint)) *clustertest.Diagnosis {
 		c := clustertest.New(t)
 		c.Node("spot").Label("lifecycle=Spot")
 		c.Node("main").Label("lifecycle=OnDemand")
@@ -18,12 +18,13 @@ func TestAHardSpreadCancelsAPreference(t *testing.T) {
 			s.Affinity = &corev1.Affinity{NodeAffinity: &corev1.NodeAffinity{PreferredDuringSchedulingIgnoredDuringExecution: []corev1.PreferredSchedulingTerm{{
 				Weight: 100, Preference: corev1.NodeSelectorTerm{MatchExpressions: []corev1.NodeSelectorRequirement{{Key: "lifecycle", Operator: "In", Values: []string{"Spot"}}}},
 			}}}}
-		}).Spread(key, func(s *corev1.TopologySpreadConstraint) { s.WhenUnsatisfiable = action }).Running("spot", "spot", "main", "main")
+		}).Spread(key, append(edits, func(s *corev1.TopologySpreadConstraint) { s.WhenUnsatisfiable = action })...).Running("spot", "spot", "main", "main")
 		return c.Diagnose()
 	}
 	build("lifecycle", corev1.DoNotSchedule).One("spread-overrides-preference").About("Deployment/shop/web").
 		Says("2 on OnDemand and 2 on Spot").Advises("two Deployments", "pod-deletion-cost")
 	build("lifecycle", corev1.ScheduleAnyway).None("spread-overrides-preference")
+	build("lifecycle", corev1.DoNotSchedule, func(s *corev1.TopologySpreadConstraint) { s.LabelSelector = nil }).None("spread-overrides-preference")
 	build(corev1.LabelHostname, corev1.DoNotSchedule).None("spread-overrides-preference")
 }
 

@@ -59,8 +59,8 @@ func findUnattracted(in *rule.Input) []rule.Finding {
 	return eachService(func(in *rule.Input, s service) []rule.Finding {
 		pointed := cluster.Where(s.pod.Shape.Tolerations, func(t corev1.Toleration) bool { return t.Key != "" && t.TolerationSeconds == nil })
 		tolerated := cluster.Where(names, func(name string) bool { return blocker.Tolerated(pointed, &preserves[name].taint) })
-		// One that may enter several preserves is meant to run anywhere.
-		if len(tolerated) != 1 {
+		// One that may enter several preserves is meant to run anywhere. Two taints on the same nodes make one.
+		if tolerated == nil || slices.ContainsFunc(tolerated, func(name string) bool { return !slices.Equal(preserves[name].nodes, preserves[tolerated[0]].nodes) }) {
 			return nil
 		}
 		return unattracted(in, s, preserves[tolerated[0]])

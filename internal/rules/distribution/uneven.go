@@ -61,6 +61,10 @@ func findUneven(in *rule.Input) []rule.Finding {
 		all = append(all, balance.Imbalances(set)...)
 	}
 	slices.SortStableFunc(all, func(a, b *balance.Imbalance) int { return cmp.Compare(b.Gap(), a.Gap()) })
+	// One heavy node makes all the others of its set light, and they must not crowd out the rest.
+	all = slices.Concat(
+		cluster.Where(all, func(b *balance.Imbalance) bool { return !b.HeavyStandOut }),
+		cluster.Where(all, func(b *balance.Imbalance) bool { return b.HeavyStandOut }))
 	if more := len(all) - imbalancesExamined; more > 0 {
 		in.Gap(term.Count(more, "uneven node"), fmt.Sprintf("only the %d furthest from their peers are examined", imbalancesExamined), unevenID)
 	}
@@ -70,16 +74,19 @@ func findUneven(in *rule.Input) []rule.Finding {
 			cases = append(cases, explained{b, e})
 		}
 	}
+	groups := cluster.GroupBy(cases, explained.key)
+	slices.SortStableFunc(groups, func(a, b []explained) int { return cmp.Compare(len(b), len(a)) })
 	var findings []rule.Finding
-	taken := map[snapshot.Ref]bool{}
-	for _, like := range cluster.GroupBy(cases, explained.key) {
-		f := uneven(in, like)
-		// A heavy node may stand out from several light ones, and takes the cause of the furthest.
-		f.Subjects = cluster.Where(f.Subjects, func(r snapshot.Ref) bool { return !taken[r] })
-		for _, subject := range f.Subjects {
-			taken[subject] = true
+	told := map[*cluster.Node]bool{}
+	for _, like := range groups {
+		if x := like[0]; x.HeavyStandOut {
+			// A heavy node takes the cause that most of its peers show. They are not uneven themselves.
+			if told[x.Heavy[0]] && (x.aboutHeavy() || !x.Cause.Closes()) {
+				continue
+			}
+			told[x.Heavy[0]] = true
 		}
-		findings = append(findings, f)
+		findings = append(findings, uneven(in, like))
 	}
 	return findings
 }
@@ -89,7 +96,34 @@ func (x explained) key() string {
 	if x.Taint != nil {
 		key += x.Taint.Key
 	}
+	if x.HeavyStandOut {
+		key += "/heavy"
+	}
 	return key
+}
+
+// aboutHeavy reports whether it is the heavy nodes that are unusual, and nothing is amiss with the light ones.
+func (x explained) aboutHeavy() bool {
+	return x.HeavyStandOut && (x.Cause == balance.Selector || !x.Cause.Closes() && x.Cause != balance.NodeAge && x.Cause != balance.LargePods)
+}
+
+// lacksLabel reports whether the light node is without a label that is usual among its peers.
+// Another value, such as a zone, is no slip, and nor is a label that marks out a few.
+func (x explained) lacksLabel() bool {
+	has := func(n *cluster.Node) bool { _, ok := n.Labels[x.Label]; return ok }
+	return x.Label != "" && !has(x.Light) && len(cluster.Where(x.Set, has))*2 >= len(x.Set)
+}
+
+// setAside reports whether the light node was tainted to keep it for some pods: it has
+// a label to match, or most of its pods tolerate the taint and could not go to its peers.
+func (x explained) setAside() bool {
+	if key := balance.DedicatingLabel(x.Light, x.Taint); key != "" && x.Light.Labels[key] != x.Heavy[0].Labels[key] {
+		return true
+	}
+	own := cluster.Where(x.Light.Movable(), func(p *snapshot.Pod) bool {
+		return blocker.Tolerated(p.Shape.Tolerations, x.Taint) && !fit.Selects(p.Shape, x.Heavy[0])
+	})
+	return float64(2*len(own)) > x.Count
 }
 
 // setKey names a peer set by what it is for, since its nodes come and go.
@@ -128,7 +162,10 @@ func uneven(in *rule.Input, like []explained) rule.Finding {
 		Title: causeWords[x.Cause].title, Summary: unevenSummary(x, light), Table: unevenTable(slices.Concat(light, x.Heavy)),
 		Likely: !x.Cause.Closes() && x.Cause != balance.NodeSize && x.Cause != balance.LargePods || in.SomePodsHide(snapshot.FieldSpec),
 	}
-	if drawn := x.Cause == balance.ImageLocality || x.Cause == balance.NodeSize; x.HeavyStandOut || drawn && len(x.Set) == 2 {
+	// Of two nodes, neither is the usual one.
+	if drawn := !x.Cause.Closes() && x.Cause != balance.LargePods || x.Cause == balance.Selector; x.aboutHeavy() {
+		f.Subjects = cluster.Refs(x.Heavy)
+	} else if x.HeavyStandOut && !x.Cause.Closes() || drawn && len(x.Set) == 2 {
 		f.Subjects = append(f.Subjects, cluster.Refs(x.Heavy)...)
 	}
 	if x.Cause != balance.Unknown {
@@ -141,6 +178,9 @@ func uneven(in *rule.Input, like []explained) rule.Finding {
 		f.Evidence = append(f.Evidence, "A part may be due to "+nouns(x.Besides))
 	}
 	f.Evidence = slices.Concat(f.Evidence, []string{"Ruled out: " + nouns(x.RuledOut)}, fit.InPlay(in.Cluster))
+	if x.aboutHeavy() {
+		f.Title = "A node holds far more pods than its peers"
+	}
 	if x.Taint != nil {
 		f.Facts.Taint = x.Taint.ToString()
 	}
@@ -161,8 +201,16 @@ func nouns(causes []balance.Cause) string {
 
 func unevenSummary(x explained, light []*cluster.Node) string {
 	count := func(n *cluster.Node) int { return len(n.Pods) }
-	summary := fmt.Sprintf("%s %s %s pods against %s on %s", rule.NodeList(light), term.Agree(len(light), "holds", "hold"), rule.Span(light, count),
-		rule.Span(x.Heavy, count), term.Agree(len(light), "its", "their")+term.Agree(len(x.Heavy), " peer", " peers"))
+	odd, peers := light, x.Heavy
+	if x.aboutHeavy() {
+		odd, peers = peers, odd
+	}
+	pods := rule.Span(odd, count) + " pods"
+	if pods == "1 pods" {
+		pods = "1 pod"
+	}
+	summary := fmt.Sprintf("%s %s %s against %s on %s", rule.NodeList(odd), term.Agree(len(odd), "holds", "hold"), pods,
+		rule.Span(peers, count), term.Agree(len(odd), "its", "their")+term.Agree(len(peers), " peer", " peers"))
 	if x.Cause == balance.Unknown {
 		summary += ", for no cause that shows now"
 	} else {
@@ -197,20 +245,21 @@ func unevenTable(nodes []*cluster.Node) *report.Table {
 const maintenance = time.Hour
 
 func unevenSeverity(in *rule.Input, x explained) report.Severity {
-	lasting := true
+	// A node that is starting may lack its labels, or have a taint that is soon lifted.
+	settling := max(in.MinAge, rule.NodeStartTime)
+	lasting := in.Age(x.Light.Created) > settling && (x.Taint == nil || x.Taint.TimeAdded == nil || in.Age(x.Taint.TimeAdded.Time) > settling)
 	switch x.Cause {
 	case balance.NotReady:
 		ready := x.Light.Conditions.Get(string(corev1.NodeReady))
-		lasting = ready != nil && in.Age(ready.Since) > max(in.MinAge, rule.NodeStartTime)
+		lasting = lasting && ready != nil && in.Age(ready.Since) > settling
 	case balance.Cordon:
-		lasting = !slices.ContainsFunc(x.Light.Taints, func(t corev1.Taint) bool {
+		lasting = lasting && !slices.ContainsFunc(x.Light.Taints, func(t corev1.Taint) bool {
 			return t.Key == corev1.TaintNodeUnschedulable && t.TimeAdded != nil && in.Age(t.TimeAdded.Time) < maintenance
 		})
 	case balance.Taint:
-		lasting = blocker.Repels(x.Taint) && blocker.ClassOf(x.Taint) == blocker.Dedicated
-	case balance.Selector: // another value, such as a zone, is no slip
-		_, has := x.Light.Labels[x.Label]
-		lasting = x.Label != "" && !has
+		lasting = lasting && blocker.Repels(x.Taint) && blocker.ClassOf(x.Taint) == blocker.Dedicated && !x.setAside()
+	case balance.Selector: // of two nodes, the one with the label may as well be special
+		lasting = lasting && x.lacksLabel() && len(x.Set) > 2
 	case balance.NodeAge: // new pods go to the light node anyway, so it matters only if the others are pressed
 		if x.TheirLoad() > 0.8 && balance.Load(x.Light) < 0.4 && in.Age(balance.Joined(in.Cluster, x.Light)) > maintenance && !in.Autoscalers.Seen() {
 			return report.Warning

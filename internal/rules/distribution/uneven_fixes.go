@@ -29,10 +29,13 @@ func unevenFixes(in *rule.Input, x explained, light []*cluster.Node) []rule.Fix 
 		if blocker.ClassOf(x.Taint) != blocker.Dedicated {
 			return []rule.Fix{rule.Advice("Move the node to a group of its own kind", "Its taint guards something that its peers do not have")}
 		}
+		if x.setAside() {
+			return nil
+		}
 		return open("Remove the taint, if it is a stray", "Someone set it: ask whether it is still needed", change.Untaint{Nodes: names, Taint: *x.Taint})
 	case balance.Selector:
 		value, theirs := x.Heavy[0].Labels[x.Label]
-		if _, has := x.Light.Labels[x.Label]; has || !theirs {
+		if !theirs || !x.lacksLabel() {
 			return []rule.Fix{rule.Advice("Widen the workloads' selectors, if they may run there", "They ask for other nodes on purpose, as it seems")}
 		}
 		return open(fmt.Sprintf("Add the label %s=%s", x.Label, value), "Only right if the node is what the label promises", change.Label{Nodes: names, Key: x.Label, Value: value})
@@ -42,6 +45,12 @@ func unevenFixes(in *rule.Input, x explained, light []*cluster.Node) []rule.Fix 
 		return nil
 	case balance.Affinity:
 		return []rule.Fix{rule.Advice("Review the affinity, if the pods need not sit so", "kubectl nodefit explain shows, for a pod, which term decides")}
+	case balance.ImageLocality: // restarted or evicted pods would go back to the images
+		return []rule.Fix{rule.Advice("Pull the images onto "+rule.NodeList(light)+", then restart the workloads", "A DaemonSet that runs the images keeps them on every node")}
+	case balance.Unknown:
+		if x.TheirLoad() < 0.5 {
+			return []rule.Fix{rule.Advice("Leave it, unless the busier nodes are slow", "Under half of their CPU and memory is requested, and new pods favour the emptier nodes")}
+		}
 	}
 	return append(restartLargest(in, x), deschedule(evenLoad(balance.Load(x.Light), x.TheirLoad())...))
 }

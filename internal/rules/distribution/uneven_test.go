@@ -43,6 +43,28 @@ func TestTheCauseOfUnevenPods(t *testing.T) {
 			cause: "taint", severity: report.Warning, says: "100% of the pods on its peers do not tolerate disk=bad", advises: "taint nodes n-1 disk:NoSchedule-",
 			node: func(_ testCluster, n clustertest.Nodes) { n[:1].Taint("disk=bad:NoSchedule") }, light: func(w workload) workload { return w.Tolerate("disk=bad:NoSchedule") },
 		},
+		"a taint with its label": {cause: "taint", severity: report.Info, node: func(_ testCluster, n clustertest.Nodes) {
+			n.InGroup("main")[:1].Taint("team=db:NoSchedule").Label("team=db")
+		}},
+		"a taint for pods that select the node": {
+			cause: "taint", severity: report.Info, node: func(_ testCluster, n clustertest.Nodes) { n[:1].Taint("db:NoSchedule") },
+			light: func(w workload) workload { return w.Tolerate("db:NoSchedule").Select(corev1.LabelHostname + "=n-1") },
+		},
+		"a moment of pressure": {cause: "not-ready", severity: report.Info, node: func(_ testCluster, n clustertest.Nodes) {
+			n[:1].Taint(corev1.TaintNodeDiskPressure + ":NoSchedule")[0].Spec.Taints[0].TimeAdded = new(clustertest.Ago(time.Minute))
+		}},
+		"a cordon on a node with large pods": {
+			cause: "large-pods", severity: report.Info, node: func(_ testCluster, n clustertest.Nodes) { n[:1].Cordon() },
+			light: func(w workload) workload { return w.Requests("cpu=400m") },
+		},
+		"a cordon under large DaemonSets": {
+			cause: "cordon", severity: report.Warning, heavy: func(w workload) workload { return w.Requests("cpu=30m", "memory=1Mi") },
+			light: func(w workload) workload { return w.Requests("cpu=30m", "memory=1Mi") },
+			node: func(c testCluster, n clustertest.Nodes) {
+				n[:1].Cordon()
+				c.DaemonSet("ops/agent").Requests("cpu=2").Running(n.Names()...)
+			},
+		},
 		"a soft taint": {cause: "taint", severity: report.Info, says: "only lowers", node: func(_ testCluster, n clustertest.Nodes) { n[:1].Taint("spare:PreferNoSchedule") }},
 		"a missing label": {
 			cause: "selector", severity: report.Warning, advises: "label nodes n-1 tier=app",
@@ -54,10 +76,12 @@ func TestTheCauseOfUnevenPods(t *testing.T) {
 		"a late join":  {cause: "node-age", severity: report.Info, says: "joined, 3h ago", advises: "LowNodeUtilization", node: func(_ testCluster, n clustertest.Nodes) { n[:1].Age(3 * time.Hour) }},
 		"anti-affinity": {
 			cause: "affinity", severity: report.Info, heavy: func(w workload) workload { return w.Avoid(corev1.LabelHostname, "app=noisy") },
-			node: func(c testCluster, _ clustertest.Nodes) { c.Deployment("shop/noisy").Running("n-1") },
+			node: func(c testCluster, n clustertest.Nodes) {
+				c.Deployment("shop/noisy").Running(n[:1].Age(3 * time.Hour).Names()...).Age(time.Hour)
+			},
 		},
 		"cached images": {
-			cause: "image-locality", severity: report.Info,
+			cause: "image-locality", severity: report.Info, advises: "Pull the images onto n-1",
 			heavy: func(w workload) workload {
 				return w.Edit(func(s *corev1.PodSpec) { s.Containers[0].Image = "example.com/big:1" })
 			},
@@ -121,11 +145,43 @@ func TestWhatIsNotUneven(t *testing.T) {
 	c.Diagnose().None("uneven-pods")
 }
 
+func TestNoRestartForNoCauseOnAQuietCluster(t *testing.T) {
+	c := clustertest.New(t)
+	c.Nodes("n", 2)
+	fill(c, "n-1", 1, nil)
+	fill(c, "n-2", 10, nil)
+	c.Diagnose().One("uneven-pods").Says("holds 1 pod against").Advises("Leave it").NeverAdvises("Descheduler")
+}
+
 func TestOneNodeThatHoldsAlmostAll(t *testing.T) {
 	c := clustertest.New(t)
 	c.Nodes("n", 3)[1:].Age(time.Hour)
 	fill(c, "n-1", 20, nil)
 	c.Diagnose().Quiet().One("uneven-pods").About("Node/n-2", "Node/n-3", "Node/n-1").Has(report.Facts{Cause: "node-age"})
+}
+
+func TestAHeavyNodeIsTheSubject(t *testing.T) {
+	c := clustertest.New(t)
+	nodes := c.Nodes("n", 5).InGroup("main")
+	nodes[:1].Label("disk=ssd")
+	fill(c, "n-1", 30, func(w *clustertest.Workload) *clustertest.Workload { return w.Select("disk=ssd") })
+	for _, name := range nodes[1:].Names() {
+		fill(c, name, 10, nil)
+	}
+	heavy := c.Diagnose().Quiet().One("uneven-pods").About("Node/n-1").Has(report.Facts{Cause: "selector"})
+	heavy.Says("n-1 holds 30 pods against 10 on its peers", "100% of the pods on n-1 select").NeverAdvises("label nodes")
+
+	c.Node("n-6").InGroup("main").Cordon()
+	if found := c.Diagnose().All("uneven-pods"); len(found) != 2 {
+		t.Errorf("want the light node and the heavy one, got %d findings", len(found))
+	}
+}
+
+func TestALabelOnOneOfTwoNodesMayBeMeant(t *testing.T) {
+	c := clustertest.New(t)
+	c.Nodes("n", 2)[:1].Label("disk=ssd")
+	fill(c, "n-1", 20, func(w *clustertest.Workload) *clustertest.Workload { return w.Select("disk=ssd") })
+	c.Diagnose().Quiet().One("uneven-pods").About("Node/n-2", "Node/n-1").Advises("label nodes n-2 disk=ssd")
 }
 
 func TestInconsistentMaxPods(t *testing.T) {
@@ -138,4 +194,8 @@ func TestInconsistentMaxPods(t *testing.T) {
 	nodes[1:].Size("pods=10")
 	fill(c, "n-2", 10, nil)
 	c.Diagnose().One("max-pods-inconsistent").Is(report.Warning)
+	c.Nodes("large", 2).Size("cpu=8")[:1].Size("pods=200")
+	if found := c.Diagnose().All("max-pods-inconsistent"); len(found) != 2 || found[0].ID == found[1].ID {
+		t.Error("want a finding for each size, with an id of its own")
+	}
 }

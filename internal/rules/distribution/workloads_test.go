@@ -38,9 +38,37 @@ func TestReplicasThatBreakTheirSpread(t *testing.T) {
 		c.Deployment("shop/web").Spread(corev1.LabelTopologyZone).Running(on...)
 		return c.Diagnose()
 	}
-	build("n-1", "n-3", "n-1").One("workload-skewed").Is(report.Warning).Has(report.Facts{Cause: "scale-down"}).Says("skew of 3")
+	build("n-1", "n-3", "n-1").One("workload-skewed").Is(report.Info).Has(report.Facts{Cause: "scale-down"}).Says("skew of 3")
 	build("n-1", "n-3", "n-1", "n-2").Quiet().One("workload-skewed").Says("3 on a and 1 on b")
 	build("n-1", "n-3", "n-2").None("workload-skewed")
+}
+
+func TestReplicasThatARestartWouldNotSpread(t *testing.T) {
+	const id = "workload-skewed"
+	c := clustertest.New(t)
+	c.Nodes("n", 2)[1:].Age(time.Hour)
+	claim := c.BoundClaim("shop/files")
+	c.Deployment("shop/web").Mount("files").Running("n-1", "n-1", "n-1")
+	c.Diagnose().None(id)
+	claim.Spec.AccessModes = []corev1.PersistentVolumeAccessMode{corev1.ReadWriteMany}
+	c.Diagnose().One(id).Is(report.Warning)
+
+	c = clustertest.New(t)
+	other := c.Nodes("n", 2).Zones("a", "b")[1:].Size("cpu=50m").Age(time.Hour)
+	c.Deployment("shop/web").Spread(corev1.LabelTopologyZone).Running("n-1", "n-1", "n-1")
+	c.Diagnose().Quiet().One(id).Advises("Make room on n-2").NeverAdvises("rollout restart")
+	other.Size("cpu=4").Taint("node.cilium.io/agent-not-ready:NoSchedule")
+	c.Diagnose().One(id).Has(report.Facts{Cause: "not-ready"}).NeverAdvises("taint")
+}
+
+func TestTwoTaintsSetTheSameNodesAside(t *testing.T) {
+	c := clustertest.New(t)
+	nodes := c.Nodes("n", 4)
+	nodes[:1].Label("team=db").Taint("team=db:NoSchedule", "team=db:NoExecute")
+	c.Deployment("shop/db").Tolerate("team=db:NoSchedule", "team=db:NoExecute", "team=ml:NoSchedule").Running("n-3", "n-4")
+	c.Diagnose().One("toleration-without-affinity").About("Deployment/shop/db")
+	nodes[1:2].Taint("team=ml:NoSchedule")
+	c.Diagnose().None("toleration-without-affinity")
 }
 
 func TestATolerationDoesNotAttract(t *testing.T) {
