@@ -115,7 +115,7 @@ func Joined(c *cluster.Cluster, node *cluster.Node) time.Time {
 		joined = ready.Since
 	}
 	for _, event := range c.EventsOf(node.Ref(), joined) {
-		if event.Reason == "Rebooted" {
+		if event.Reason == "Rebooted" || event.Reason == "NodeSchedulable" {
 			joined = event.Last
 		}
 	}

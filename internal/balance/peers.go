@@ -56,7 +56,7 @@ func byPurpose(c *cluster.Cluster, nodes []*cluster.Node) [][]*cluster.Node {
 	if nodes == nil {
 		return nil
 	}
-	keys := selectedKeys(c)
+	keys := SelectedKeys(c)
 	var purposes []*purpose
 	for _, like := range cluster.GroupBy(nodes, func(n *cluster.Node) string { p := purposeOf(n, keys); return fmt.Sprint(p.kind, p.taints, p.labels) }) {
 		p := purposeOf(like[0], keys)
@@ -80,8 +80,8 @@ func byPurpose(c *cluster.Cluster, nodes []*cluster.Node) [][]*cluster.Node {
 	return sets
 }
 
-// selectedKeys are the labels by which workloads choose a kind of node, as opposed to a place.
-func selectedKeys(c *cluster.Cluster) map[string]bool {
+// SelectedKeys are the labels by which workloads choose a kind of node, as opposed to a place.
+func SelectedKeys(c *cluster.Cluster) map[string]bool {
 	keys, seen := map[string]bool{}, map[*snapshot.Shape]bool{}
 	for _, pod := range c.Pods {
 		if !seen[pod.Shape] && !pod.Daemon() {
@@ -92,6 +92,20 @@ func selectedKeys(c *cluster.Cluster) map[string]bool {
 		}
 	}
 	return keys
+}
+
+// Purpose words what most nodes of a set are for. Labels that no workload selects play no part.
+func Purpose(set []*cluster.Node, selected map[string]bool) string {
+	words := func(n *cluster.Node) string {
+		if pool := n.Pool(); pool != "" {
+			return pool
+		}
+		p := purposeOf(n, selected)
+		return fmt.Sprint(p.kind, p.taints, p.labels)
+	}
+	return words(slices.MaxFunc(cluster.GroupBy(set, words), func(a, b []*cluster.Node) int {
+		return cmp.Or(cmp.Compare(len(a), len(b)), cmp.Compare(words(a[0]), words(b[0])))
+	})[0])
 }
 
 func purposeOf(node *cluster.Node, selected map[string]bool) *purpose {

@@ -93,7 +93,7 @@ func KindOfEvent(reason string) string {
 	case "ScaledUpGroup", "FailedToScaleUpGroup", "ScaleUpTimedOut", "ScaleUpFailed", "MaxNodesTotalReached", "ClusterUnhealthy", "ScaleDownEmpty",
 		"PriorityConfigMapInvalid", "PriorityConfigMapNoGroupMatched":
 		return "ConfigMap"
-	case "Rebooted", "DisruptionBlocked", "Unconsolidatable":
+	case "Rebooted", "NodeSchedulable", "DisruptionBlocked", "Unconsolidatable":
 		return "Node"
 	case "InsufficientCapacityError", "NodeClassNotReady":
 		return "NodeClaim"

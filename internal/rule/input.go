@@ -25,6 +25,7 @@ type Input struct {
 
 	stays    []*autoscale.Stay
 	peerSets [][]*cluster.Node
+	selected map[string]bool
 	domains  map[string]int
 	gaps     []report.Gap
 }

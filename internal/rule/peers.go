@@ -28,3 +28,11 @@ func (in *Input) DomainsOf(key string) int {
 	}
 	return in.domains[key]
 }
+
+// PurposeOf names a peer set by what it is for, since its nodes come and go.
+func (in *Input) PurposeOf(set []*cluster.Node) string {
+	if in.selected == nil {
+		in.selected = balance.SelectedKeys(in.Cluster)
+	}
+	return balance.Purpose(set, in.selected)
+}

@@ -35,7 +35,7 @@ var EventReasons = []string{
 	"ExternalProvisioning", "FailedAttachVolume", "SuccessfulAttachVolume", "FailedResourceClaimCreation",
 	// The kubelet and networks.
 	"FailedCreatePodSandBox", "NetworkNotReady", "FailedMount", "FailedMapVolume", "FailedPrepareDynamicResources", "Failed", "BackOff",
-	"InspectFailed", "ErrImageNeverPull", "Pulling", "Started", "Rebooted", "MissingIAMPermissions", "NetworkingReady",
+	"InspectFailed", "ErrImageNeverPull", "Pulling", "Started", "Rebooted", "NodeSchedulable", "MissingIAMPermissions", "NetworkingReady",
 	"InsufficientCidrBlocks", "BranchAllocationFailed", "ResourceAllocationFailed", "OutOfcpu", "OutOfmemory", "OutOfpods",
 	"OutOfephemeral-storage", "UnexpectedAdmissionError", "TopologyAffinityError", "NodeAffinity", "NodePorts",
 	// Cluster Autoscaler.

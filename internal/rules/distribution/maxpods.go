@@ -42,7 +42,7 @@ func cores(n *cluster.Node) int64 { return (cmp.Or(n.Capacity.CPU, n.Allocatable
 func inconsistent(in *rule.Input, set []*cluster.Node, values [][]*cluster.Node) rule.Finding {
 	lowest, highest := values[0], values[len(values)-1]
 	f := rule.Finding{
-		Key: fmt.Sprint(setKey(set), "/", cores(lowest[0])), Severity: report.Info, Subjects: cluster.Refs(set), Title: "Like nodes differ in max-pods",
+		Key: fmt.Sprint(in.PurposeOf(set), "/", cores(lowest[0])), Severity: report.Info, Subjects: cluster.Refs(set), Title: "Like nodes differ in max-pods",
 		Summary: fmt.Sprintf("max-pods is %d on %s, and %d on %s, though they have the same CPUs",
 			lowest[0].Allocatable.Pods, rule.NodeList(lowest), highest[0].Allocatable.Pods, rule.NodeList(highest)),
 		Table: rule.Fullness(slices.Concat(values...), ""), Evidence: []string{"No node with the lower value is near it, so it steers nothing yet: the scheduler does not score pod slots"},

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -74,7 +73,7 @@ func findUneven(in *rule.Input) []rule.Finding {
 			cases = append(cases, explained{b, e})
 		}
 	}
-	groups := cluster.GroupBy(cases, explained.key)
+	groups := cluster.GroupBy(cases, func(x explained) string { return x.key(in) })
 	slices.SortStableFunc(groups, func(a, b []explained) int { return cmp.Compare(len(b), len(a)) })
 	var findings []rule.Finding
 	told := map[*cluster.Node]bool{}
@@ -91,8 +90,8 @@ func findUneven(in *rule.Input) []rule.Finding {
 	return findings
 }
 
-func (x explained) key() string {
-	key := setKey(x.Set) + "/" + string(x.Cause) + "/" + x.Label
+func (x explained) key(in *rule.Input) string {
+	key := in.PurposeOf(x.Set) + "/" + string(x.Cause) + "/" + x.Label
 	if x.Taint != nil {
 		key += x.Taint.Key
 	}
@@ -126,31 +125,6 @@ func (x explained) setAside() bool {
 	return float64(2*len(own)) > x.Count
 }
 
-// setKey names a peer set by what it is for, since its nodes come and go.
-func setKey(set []*cluster.Node) string {
-	shared := func(has func(*cluster.Node) bool) bool { return len(cluster.Where(set, has))*2 > len(set) }
-	if pool := set[0].Pool(); pool != "" && shared(func(n *cluster.Node) bool { return n.Pool() == pool }) {
-		return pool
-	}
-	var marks []string
-	for _, node := range set[:min(len(set), 3)] {
-		for key, value := range node.Labels {
-			if shared(func(n *cluster.Node) bool { return n.Labels[key] == value }) && !strings.Contains(key, "zone") {
-				marks = append(marks, key+"="+value)
-			}
-		}
-		for _, taint := range node.Taints {
-			if shared(func(n *cluster.Node) bool {
-				return slices.ContainsFunc(n.Taints, func(t corev1.Taint) bool { return t.MatchTaint(&taint) })
-			}) {
-				marks = append(marks, taint.Key)
-			}
-		}
-	}
-	slices.Sort(marks)
-	return strings.Join(slices.Compact(marks), ",")
-}
-
 func uneven(in *rule.Input, like []explained) rule.Finding {
 	x := like[0]
 	var light []*cluster.Node
@@ -158,7 +132,7 @@ func uneven(in *rule.Input, like []explained) rule.Finding {
 		light = append(light, each.Light)
 	}
 	f := rule.Finding{
-		Key: x.key(), Severity: unevenSeverity(in, x), Subjects: cluster.Refs(light), Facts: report.Facts{Cause: string(x.Cause)},
+		Key: x.key(in), Severity: unevenSeverity(in, x), Subjects: cluster.Refs(light), Facts: report.Facts{Cause: string(x.Cause)},
 		Title: causeWords[x.Cause].title, Summary: unevenSummary(x, light), Table: unevenTable(slices.Concat(light, x.Heavy)),
 		Likely: !x.Cause.Closes() && x.Cause != balance.NodeSize && x.Cause != balance.LargePods || in.SomePodsHide(snapshot.FieldSpec),
 	}

@@ -199,3 +199,16 @@ func TestInconsistentMaxPods(t *testing.T) {
 		t.Error("want a finding for each size, with an id of its own")
 	}
 }
+
+func TestALiftedCordonAndALastingID(t *testing.T) {
+	c := clustertest.New(t)
+	nodes := c.Nodes("n", 3)
+	fill(c, "n-2", 20, nil)
+	fill(c, "n-3", 20, nil)
+	c.Event("Node/n-1", "NodeSchedulable", "Node n-1 status is now: NodeSchedulable").Age(20 * time.Minute)
+	before := c.Diagnose().One("uneven-pods").Has(report.Facts{Cause: "node-age"}).Says("came back, 20m ago")
+	nodes.Label("cost-centre=7")
+	if after := c.Diagnose().One("uneven-pods"); after.ID != before.ID {
+		t.Errorf("a label that nothing selects changed the id from %s to %s", before.ID, after.ID)
+	}
+}
