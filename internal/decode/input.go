@@ -67,6 +67,8 @@ func (in *input) read(r io.Reader) error {
 			return errEmpty
 		case bytes.IndexByte(start, 0) >= 0:
 			return errNoObjects
+		case snapshot.OpensFile(start):
+			return in.readSnapshot(buffered)
 		case isText(start):
 			return in.readText(buffered)
 		case opensJSON.Match(start):

@@ -29,6 +29,7 @@ type Builder struct {
 	maps     map[string]map[string]string
 	shapes   map[string]*Shape
 	owners   map[Ref]*Ref
+	saved    []saved
 }
 
 // NewBuilder starts an empty snapshot.
@@ -108,7 +109,7 @@ func (b *Builder) saw(t time.Time) time.Time {
 func (b *Builder) meta(in *metav1.ObjectMeta) Meta {
 	out := Meta{Namespace: b.intern(in.Namespace), Name: in.Name, Created: b.saw(in.CreationTimestamp.Time)}
 	if in.ResourceVersion != "" {
-		out.revision, _ = strconv.ParseUint(in.ResourceVersion, 10, 64)
+		out.Revision, _ = strconv.ParseUint(in.ResourceVersion, 10, 64)
 	}
 	return out
 }

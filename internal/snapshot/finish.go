@@ -2,6 +2,7 @@ package snapshot
 
 import (
 	"cmp"
+	"maps"
 	"math/bits"
 	"slices"
 	"time"
@@ -19,10 +20,11 @@ var jsonOptions = json.JoinOptions(json.Deterministic(true), jsonv1.OmitEmptyWit
 // Finish returns the snapshot. What source leaves empty is inferred from the objects.
 func (b *Builder) Finish(source Source) *Snapshot {
 	s := new(b.snapshot)
-	s.sort()
+	s.Sort()
 	if newest := b.newest.Load(); source.CapturedAt.IsZero() && newest > 0 {
 		source.CapturedAt, source.TimeInferred = time.Unix(newest, 0).UTC(), true
 	}
+	source = b.savedSource(source)
 	if source.Version == "" {
 		for _, node := range s.Nodes {
 			if release.Parse(source.Version).Before(release.Parse(node.Kubelet)) {
@@ -31,11 +33,17 @@ func (b *Builder) Finish(source Source) *Snapshot {
 		}
 	}
 	s.Source = source
+	stated := maps.Clone(s.Coverage)
 	s.inferCoverage(b.seen)
+	b.restoreCoverage(s.Coverage, stated)
 	return s
 }
 
-func (s *Snapshot) sort() {
+// Sort puts every list in order, and keeps one copy of each object.
+func (s *Snapshot) Sort() {
+	for _, node := range s.Nodes {
+		node.sortImages()
+	}
 	settle(&s.Nodes)
 	settle(&s.Pods)
 	settle(&s.Workloads)
@@ -65,6 +73,7 @@ func (s *Snapshot) sort() {
 	settle(&s.Usage)
 	slices.SortFunc(s.Events, (*Event).Compare)
 	slices.SortFunc(s.Problems, func(a, b Problem) int { return cmp.Or(cmp.Compare(a.Input, b.Input), cmp.Compare(a.Reason, b.Reason)) })
+	s.Problems = slices.Compact(s.Problems)
 }
 
 type object interface {
@@ -101,7 +110,7 @@ func settle[T any, P interface {
 		order := cmp.Or(
 			cmp.Compare(bits.OnesCount16(uint16(a.unseen())), bits.OnesCount16(uint16(b.unseen()))),
 			b.meta().Created.Compare(a.meta().Created),
-			cmp.Compare(b.meta().revision, a.meta().revision),
+			cmp.Compare(b.meta().Revision, a.meta().Revision),
 		)
 		if order != 0 {
 			return order

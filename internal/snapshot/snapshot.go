@@ -15,6 +15,9 @@ type Snapshot struct {
 	Coverage map[Input]Cover `json:"coverage"`
 	// Problems are parts of the source that could not be read.
 	Problems []Problem `json:"problems,omitempty"`
+	// Unrecorded are the fields, as "Type.field", that came after the release
+	// that wrote a snapshot file. Their values are unknown, not zero.
+	Unrecorded []string `json:"-"`
 
 	Nodes      []*Node      `json:"nodes,omitempty"`
 	Pods       []*Pod       `json:"-"`
@@ -85,8 +88,8 @@ type Meta struct {
 	Namespace string    `json:"namespace,omitempty"`
 	Name      string    `json:"name"`
 	Created   time.Time `json:"created,omitzero"`
-	// revision picks the newer of two copies.
-	revision uint64
+	// Revision picks the newer of two copies.
+	Revision uint64 `json:"revision,omitzero"`
 }
 
 func (m *Meta) meta() *Meta { return m }

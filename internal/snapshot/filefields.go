@@ -1,0 +1,70 @@
+package snapshot
+
+import (
+	"cmp"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+)
+
+// fileFields gives the type of every field that a file can hold, by "Type.field".
+func fileFields() map[string]reflect.Type {
+	fields := map[string]reflect.Type{}
+	var visit func(t reflect.Type, owner string)
+	visit = func(t reflect.Type, owner string) {
+		switch kind := t.Kind(); {
+		case kind == reflect.Pointer || kind == reflect.Slice || kind == reflect.Map:
+			visit(t.Elem(), owner)
+		case kind == reflect.Struct && !reflect.PointerTo(t).Implements(reflect.TypeFor[json.Marshaler]()):
+			for field := range t.Fields() {
+				name := cmp.Or(t.Name(), owner) + "." + jsonName(field)
+				if !field.IsExported() || jsonName(field) == "-" {
+					continue
+				}
+				if jsonName(field) != "" { // or else it is inlined
+					fields[name] = field.Type
+				}
+				visit(field.Type, name)
+			}
+		}
+	}
+	visit(reflect.TypeFor[Snapshot](), "")
+	visit(reflect.TypeFor[Pod](), "")
+	return fields
+}
+
+func fieldNames() []string { return slices.Sorted(maps.Keys(fileFields())) }
+
+func jsonName(field reflect.StructField) string {
+	name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+	if name == "" && !field.Anonymous {
+		return field.Name
+	}
+	return name
+}
+
+// unseenWithout is what a pod or a node cannot show where a file lacks a field.
+var unseenWithout = map[string]Fields{
+	"Shape.affinity": FieldAffinity, "Shape.spread": FieldAffinity, "Container.requests": FieldRequests,
+	"Pod.labels": FieldLabels, "Pod.owner": FieldOwner, "Pod.phase": FieldStatus, "Pod.ready": FieldStatus, "Pod.ip": FieldStatus,
+	"Node.images": FieldImages,
+}
+
+// markUnrecorded makes a gap of each field that the file's release did not know.
+func (s *Snapshot) markUnrecorded(recorded []string) {
+	var unseen Fields
+	s.Unrecorded = slices.DeleteFunc(fieldNames(), func(name string) bool { return slices.Contains(recorded, name) })
+	for _, name := range s.Unrecorded {
+		unseen |= unseenWithout[name]
+		s.Problems = append(s.Problems, Problem{Input: "field " + name, Reason: "the snapshot is from a release that did not save it"})
+	}
+	for _, pod := range s.Pods {
+		pod.Unseen |= unseen &^ FieldImages
+	}
+	for _, node := range s.Nodes {
+		node.Unseen |= unseen & FieldImages
+	}
+}
