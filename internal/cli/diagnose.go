@@ -88,13 +88,19 @@ func (x *diagnoseCommand) run(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	if err := x.write(result, x.all || len(args) > 0); err != nil {
+	if err := x.write(result, x.all || len(args) > 0 || onlyNotes(result)); err != nil {
 		return err
 	}
 	if x.failOn.Severity != "" && result.Worst.AtLeast(x.failOn.Severity) && !result.Worst.AtLeast(o.MinSeverity) {
 		return exitError{code: ExitFindings, reason: fmt.Sprintf("--fail-on was met by a finding of severity %s, which --min-severity hides", result.Worst)}
 	}
 	return x.failOn.exit(result.Worst, result.Summary.Complete)
+}
+
+// onlyNotes reports an excerpt with a few findings that are all info, and are what the user came about.
+func onlyNotes(d *diagnosis.Result) bool {
+	const few = 6
+	return diagnosis.Excerpt(d.Source.Kind, d.Summary) && !d.Worst.AtLeast(report.Warning) && len(d.Findings) <= few
 }
 
 func (x *diagnoseCommand) write(d *diagnosis.Result, inFull bool) error {

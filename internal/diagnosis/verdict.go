@@ -17,18 +17,49 @@ import (
 
 func verdictOf(in *rule.Input, shown []*finding, summary report.Summary, o Options) report.Verdict {
 	serious := cluster.Where(shown, func(f *finding) bool { return f.Severity.AtLeast(report.Warning) })
-	return report.Verdict{Headline: headline(in, serious, summary, scope{in.Cluster, o}), Next: nextStep(in, serious, summary, o)}
+	verdict := report.Verdict{Headline: headline(in, serious, summary, scope{in.Cluster, o}), Next: nextStep(in, serious, summary, o)}
+	if len(serious) == 0 && len(shown) > 0 && Excerpt(in.Source.Kind, summary) {
+		verdict.Headline = mildHeadline(in, shown, scope{in.Cluster, o})
+	}
+	return verdict
+}
+
+// Excerpt reports whether the input is a part of a cluster that someone picked out, and so asks about.
+func Excerpt(kind string, summary report.Summary) bool {
+	return kind == snapshot.FromFile && !summary.Complete
+}
+
+// mildHeadline is for an excerpt whose findings are all info.
+func mildHeadline(in *rule.Input, shown []*finding, s scope) string {
+	pending := pendingIn(shown, s)
+	switch {
+	case pending == nil:
+		return shown[0].Title + ". Nothing here is urgent."
+	case slices.ContainsFunc(in.Waits, func(w *rule.Wait) bool { return w.Arrival != nil }):
+		return pendingHeadline(in, pending, s) + " A node is on its way."
+	case in.Young(rule.Earliest(pending, func(p *snapshot.Pod) time.Time { return p.Created })):
+		return pendingHeadline(in, pending, s) + " The wait is still short, and may end by itself."
+	}
+	return pendingHeadline(in, pending, s) + " Nothing here is urgent."
+}
+
+func pendingIn(findings []*finding, s scope) []*snapshot.Pod {
+	var pending []*snapshot.Pod
+	for _, f := range findings {
+		pending = append(pending, cluster.Where(f.Pods, func(p *snapshot.Pod) bool { return (p.Unscheduled() || p.BoundNotStarted()) && s.covers(p) })...)
+	}
+	if pending == nil {
+		return nil
+	}
+	return union(pending)
 }
 
 func headline(in *rule.Input, serious []*finding, summary report.Summary, s scope) string {
-	var pending []*snapshot.Pod
-	for _, f := range serious {
-		pending = append(pending, cluster.Where(f.Pods, func(p *snapshot.Pod) bool { return (p.Unscheduled() || p.BoundNotStarted()) && s.covers(p) })...)
-	}
+	pending := pendingIn(serious, s)
 	roots := len(cluster.GroupBy(serious, func(f *finding) *finding { return f.root }))
 	switch {
 	case pending != nil:
-		return pendingHeadline(in, union(pending), s) + outlook(serious, pending)
+		return pendingHeadline(in, pending, s) + outlook(serious, pending)
 	case roots == 1:
 		return serious[0].Title + "."
 	case roots > 1:

@@ -27,6 +27,8 @@ var (
 	rejection    = pattern(`can't be scheduled on\s+\S+ predicate (?:checking error|failed) ?:(.*)`)
 	rejectedPod  = pattern(`pod\s+(\S+)\s+can't be scheduled on`)
 	loopMarks    = []string{"Starting main loop", "No unschedulable pods", "Calculating unneeded nodes", "Final scale-up plan"}
+	// patternHints spare most lines the slower patterns.
+	patternHints = []string{"is unschedulable", "skipping", "not ready for", "be scheduled on", "remov", "unneeded"}
 	failureMarks = []string{"Disabling scale-up for node group", "Scale-up timed out for node group", "Failed to scale up", "Failed adding"}
 )
 
@@ -35,7 +37,7 @@ func InAutoscalerLog(line string) bool {
 	line = plainLine(line)
 	f := fold(line)
 	return f.has(loopMarks...) || f.has(failureMarks...) || f.has("Max total nodes in cluster reached") || ParseHalt(line) != "" ||
-		waitingPod.MatchString(line) || skippedGroup.MatchString(line) || rejection.MatchString(line) || ParseKept(line) != nil
+		f.has(patternHints...) && (waitingPod.MatchString(line) || skippedGroup.MatchString(line) || rejection.MatchString(line) || ParseKept(line) != nil)
 }
 
 // plainLine unwraps a line of --logging-format=json.
@@ -43,7 +45,7 @@ func plainLine(line string) string {
 	var entry struct {
 		Message string `json:"msg"`
 	}
-	if strings.HasPrefix(line, "{") && json.Unmarshal([]byte(line), &entry) == nil && entry.Message != "" {
+	if strings.HasPrefix(line, "{") && json.Unmarshal([]byte(line), &entry, json.MatchCaseInsensitiveNames(true)) == nil && entry.Message != "" {
 		return strings.TrimSpace(entry.Message)
 	}
 	return line
@@ -71,7 +73,7 @@ func ParseAutoscalerLog(lines []string) AutoscalerLog {
 		case f.has("No unschedulable pods", "Final scale-up plan"):
 			log.Waiting, log.rejected, loop, log.Halt = nil, nil, ScaleUp{}, ""
 		case f.has(failureMarks...):
-			log.Failures = append(log.Failures, line)
+			log.Failures = append(log.Failures, afterHeader(line))
 		case waitingPod.MatchString(line):
 			// Below --v=4 nothing marks a new loop, but each lists its pods before it tries a group.
 			fresh = fresh || loop.Skips != nil || loop.Rejections != nil

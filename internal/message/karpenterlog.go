@@ -89,10 +89,12 @@ func (r *loggedRef) UnmarshalJSON(data []byte) error {
 // karpenterEntryOf reads a line of JSON, or of text that ends in its fields as JSON.
 func karpenterEntryOf(line string) karpenterEntry {
 	// The text may hold JSON of its own, such as the DaemonSets' overhead; the fields follow a space or a tab.
-	for i := range len(line) {
+	const mostTries = 32 // each reads the rest of the line
+	for i, tries := 0, 0; i < len(line) && tries < mostTries; i++ {
 		if line[i] != '{' || i > 0 && line[i-1] != ' ' && line[i-1] != '\t' {
 			continue
 		}
+		tries++
 		var entry karpenterEntry
 		if json.Unmarshal([]byte(line[i:]), &entry) == nil {
 			entry.Message = cmp.Or(entry.Message, strings.TrimSpace(line[:i]))

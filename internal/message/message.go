@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode"
 )
 
@@ -27,11 +28,25 @@ func fold(text string) folded {
 
 func (f folded) has(phrases ...string) bool {
 	for _, phrase := range phrases {
-		if strings.Contains(string(f), string(fold(phrase))) {
+		if strings.Contains(string(f), foldedPhrase(phrase)) {
 			return true
 		}
 	}
 	return false
+}
+
+// foldedPhrases spares folding the same few constants for each line of a log.
+var foldedPhrases sync.Map
+
+func foldedPhrase(phrase string) string {
+	if known, ok := foldedPhrases.Load(phrase); ok {
+		if text, ok := known.(string); ok {
+			return text
+		}
+	}
+	text := string(fold(phrase))
+	foldedPhrases.Store(phrase, text)
+	return text
 }
 
 // pattern compiles an expression in which case is ignored and a space stands for any spacing.

@@ -3,6 +3,7 @@ package message
 import (
 	"regexp"
 	"strings"
+	"unicode"
 
 	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
 )
@@ -21,37 +22,85 @@ var quotedForms = []struct {
 	{"FailedToScaleUpGroup", pattern(`scale-up failed for group`)},
 	{"ScaleUpTimedOut", pattern(`nodes added to group \S+ failed to register`)},
 	{"FailedScheduling", pattern(`failed to schedule pod,|\b0 / \d+ nodes are (?:un)?available|no nodes available to schedule pods|pod has unbound (?:immediate )?persistentvolumeclaims|misconfigured fargate profile`)},
-	{"FailedCreatePodSandBox", pattern(`failed (?:to )?create pod sandbox|failed to assign an ip address to container|no ip addresses available in range set`)},
+	{"FailedCreatePodSandBox", pattern(`failed (?:to )?create pod sandbox|failed to assign an ip address to container|no ip addresses available in range set|failed to setup network for sandbox`)},
 	{"FailedCreate", pattern(`error creating ?: |pods? "[^"]*" is forbidden ?: (?:exceeded|failed|violates|m\w+um)|exceeded quota ?: [a-z0-9.-]+, requested`)},
 	{"FailedAttachVolume", pattern(`multi-attach error|attachvolume\.attach failed`)},
 	{"FailedMount", pattern(`mountvolume\.\w+ failed|unable to attach or mount volumes`)},
 	{"Failed", pattern(`failed to pull image|back-off pulling image`)},
+	{"ProvisioningFailed", pattern(`failed to provision volume with storageclass`)},
 	{"NetworkNotReady", pattern(`network is not ready ?: `)},
 }
 
 var outOf = pattern(`node didn't have enough resource ?: (cpu|memory|pods|ephemeral-storage)`)
 
+// Every form has one of these words, which rule out most lines of a long log at little cost.
+var quotedHints = []string{"scale", "fail", "available", "unbound", "fargate", "creating", "forbidden", "quota", "attach", "pulling", "notready", "enoughresource"}
+
 // FindQuoted finds a message in a line of prose, a dashboard or a fragment of YAML, or returns nil.
 func FindQuoted(line string) *Quoted {
+	if !fold(line).has(quotedHints...) {
+		return nil
+	}
+	line = strings.ReplaceAll(line, "''", "'")
 	if at := outOf.FindStringSubmatchIndex(line); at != nil {
-		return &Quoted{"OutOf" + strings.ToLower(line[at[2]:at[3]]), line[at[0]:]}
+		return &Quoted{"OutOf" + strings.ToLower(line[at[2]:at[3]]), quotedFrom(line, at[0])}
 	}
 	for _, form := range quotedForms {
-		at := form.start.FindStringIndex(strings.ReplaceAll(line, "''", " '"))
-		if at == nil {
-			continue
+		if at := form.start.FindStringIndex(line); at != nil {
+			return &Quoted{form.reason, WithoutProse(quotedFrom(line, at[0]))}
 		}
-		text := strings.NewReplacer("''", "'", `\"`, `"`).Replace(line[at[0]:])
-		// A message that opens with a quotation mark ends at the last one, where the prose goes on.
-		if at[0] > 0 && strings.ContainsAny(line[at[0]-1:at[0]], "\"`") {
-			if end := strings.LastIndexByte(text, line[at[0]-1]); end > 0 {
-				text = text[:end]
-			}
-		}
-		return &Quoted{form.reason, strings.TrimRight(text, " '`*")}
 	}
 	return nil
 }
+
+var looseReason = pattern(`(?:\d+\s+)?node\(s\) (?:had|didn't|were|exceed)|\d+\s+(?:insufficient\s+(?:cpu|memory|pods|ephemeral|\S+/)|too many pods)`)
+
+// FindReasons finds a scheduler's reasons that were quoted without the start of its message, or returns nil.
+func FindReasons(line string) *Quoted {
+	at := looseReason.FindStringIndex(line)
+	if at == nil || fold(line).has("preempt", "predicate") {
+		return nil
+	}
+	return &Quoted{"FailedScheduling", firstSentence(quotedFrom(line, at[0]))}
+}
+
+// quotedFrom ends a message at another script, or at the last of the quotation marks that it opens with.
+func quotedFrom(line string, start int) string {
+	text := strings.ReplaceAll(line[start:], `\"`, `"`)
+	if start > 0 && strings.ContainsAny(line[start-1:start], "\"`") {
+		if end := strings.LastIndexByte(text, line[start-1]); end > 0 {
+			text = text[:end]
+		}
+	}
+	if end := strings.IndexFunc(text, func(r rune) bool { return r > unicode.MaxLatin1 || r == '»' }); end > 0 {
+		text = text[:end]
+	}
+	return strings.TrimRight(text, " '`*")
+}
+
+var (
+	listLead    = pattern(`^(?:0 / \d+ nodes are available|(?:pod )?didn't trigger scale-up)`)
+	sentenceEnd = pattern(`[.?!]["'` + "`" + `]*\s+`)
+)
+
+// WithoutProse drops what follows a list of reasons, whose words could be taken for one.
+func WithoutProse(text string) string {
+	if listLead.MatchString(text) {
+		return firstSentence(text)
+	}
+	return text
+}
+
+func firstSentence(text string) string {
+	for _, at := range sentenceEnd.FindAllStringIndex(text, -1) {
+		if !moreReasons.MatchString(text[at[1]:]) {
+			return text[:at[0]]
+		}
+	}
+	return text
+}
+
+var moreReasons = pattern(`^\d+ (?:node|insufficient|too many)`)
 
 var schedulingTail = pattern(`^(?:no new claims|preemption|still not schedulable|\d+ (?:node|insufficient|too many|no preemption|preemption))`)
 
@@ -102,6 +151,22 @@ func KindOfEvent(reason string) string {
 	}
 	return "Pod"
 }
+
+// FromClusterAutoscaler reports whether only Cluster Autoscaler gives events of a reason.
+func FromClusterAutoscaler(reason string) bool {
+	return KindOfEvent(reason) == "ConfigMap" || strings.HasSuffix(reason, "ScaleUp")
+}
+
+var (
+	createdPod = pattern(`^created pod : (\S+)|^create pod\s+(\S+) in statefulset`)
+	loggedPod  = pattern(`\bpod="([a-z0-9-]+/[a-z0-9.-]+)"`)
+)
+
+// CreatedPod names the pod of a SuccessfulCreate event, or is "".
+func CreatedPod(text string) string { return capture(createdPod, text) }
+
+// LoggedPod is the namespace/name in a line of the scheduler's or the kubelet's log, or "".
+func LoggedPod(line string) string { return capture(loggedPod, line) }
 
 // Stage is how far an event shows its pod to have come.
 type Stage uint8

@@ -1,6 +1,7 @@
 package message
 
 import (
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -165,13 +166,30 @@ func reasonOf(text string, count int) Reason {
 	}
 	if m := namedTaint.FindStringSubmatch(text); m != nil {
 		r.Taint = &corev1.Taint{Key: m[1], Value: m[2]} // the effect is not stated
+		// A prefix has no capitals, so these are a paste's.
+		if prefix, _, ok := strings.Cut(m[1], "/"); ok && prefix != strings.ToLower(prefix) {
+			r.Taint.Key, r.Taint.Value = strings.ToLower(m[1]), strings.ToLower(m[2])
+		}
 	}
 	return r
 }
 
 // CutShort reports whether the reason is the stump at the end of a truncated line.
 func (r Reason) CutShort() bool {
-	return r.Kind == blocker.Other && r.Count > 0 && len(r.Text) < len("node(s) didn't match pod")
+	if r.Kind != blocker.Other || r.Count == 0 {
+		return false
+	}
+	stump := string(fold(strings.TrimRight(r.Text, ".…")))
+	return len(r.Text) < len("node(s) didn't match pod") ||
+		slices.ContainsFunc(longReasons, func(whole string) bool { return strings.HasPrefix(foldedPhrase("node(s) "+whole), stump) })
+}
+
+// longReasons are told apart only by their last words.
+var longReasons = []string{
+	"had untolerated taint", "had volume node affinity conflict", "had no available volume zone", "exceed max volume count",
+	"didn't match Pod's node affinity", "didn't match node selector", "didn't match pod anti-affinity", "didn't match pod affinity rules",
+	"didn't match pod topology spread", "didn't match PersistentVolume's node affinity", "didn't have free ports",
+	"didn't satisfy existing pods anti-affinity", "didn't find available persistent volumes",
 }
 
 // DriverMissing tells a node without the CSI driver from one whose volume slots are taken.

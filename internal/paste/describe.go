@@ -46,11 +46,10 @@ func (s *scanner) describe() bool {
 	}
 	start, keys := s.at, map[string]string{}
 	for ; s.at < len(s.lines); s.at++ {
-		line := s.lines[s.at]
-		key, value := field(line)
-		if s.at > start && (key == "events" || fold(line) == "data" || opensDescribe(s.lines[s.at:]) || command.MatchString(strings.TrimSpace(line)) || logLead.MatchString(line) && key != "" && line[0] != ' ' || parseEvent(line) != nil) {
+		if s.at > start && s.endsDescribe() {
 			break
 		}
+		key, value := field(s.lines[s.at])
 		if _, seen := keys[key]; !seen {
 			keys[key] = value
 		}
@@ -65,6 +64,16 @@ func (s *scanner) describe() bool {
 		s.readPod(s.lines[start:s.at])
 	}
 	return true
+}
+
+func (s *scanner) endsDescribe() bool {
+	line := s.lines[s.at]
+	if key, _ := field(line); key == "events" || fold(line) == "data" {
+		return true
+	}
+	// An annotation's JSON looks like a log, but is indented.
+	log := !strings.HasPrefix(line, " ") && opensLogLine(line) && !strings.Contains(line, `"apiVersion"`)
+	return log || opensDescribe(s.lines[s.at:]) || command.MatchString(strings.TrimSpace(line)) || parseEvent(line) != nil
 }
 
 // kindDescribed goes by a key that only one kind has.

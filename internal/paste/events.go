@@ -8,8 +8,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/nodefit/kubectl-nodefit/internal/message"
 	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
@@ -37,9 +35,8 @@ var (
 	eventLine  = regexp.MustCompile(`(?i)^[\s|*-]*(?:([a-z0-9-]+)\s+)??(?:(` + age + `)` + repeats + `\s+)?(?:normal|warning)[\s|]+([a-z][a-z-]+)[\s|]+(?:(` + age + `)` + repeats + `(?:[\s|]+|$))?(.*)$`)
 	objectCell = regexp.MustCompile(`(?i)^([a-z]+)(?:\.[a-z0-9.]+)?/([a-z0-9][\w.:-]*)\s+(?:spec\.\S+\s+)?`)
 	sourceCell = regexp.MustCompile(`(?i)^([\w./-]*(?:scheduler|kubelet|autoscaler|karpenter|controller|volcano|yunikorn|aws-node|provisioner|\.csi\.)[\w./-]*)(?:\s*,\s*([\w.-]+))?[\s|]+`)
-	klogEvent  = regexp.MustCompile(`(?i)Event\(v1\.ObjectReference\{\s*Kind:\s*"(\w+)",\s*Namespace:\s*"([^"]*)",\s*Name:\s*"([^"]*)".*?reason:\s*'(\w+)'\s*(.*)`)
+	wideCells  = regexp.MustCompile(`(?i)\s(` + age + `)\s+\d+\s+\S+\.[0-9a-f]{16}\s*$`)
 	agePart    = regexp.MustCompile(`(?i)(\d+) ?([ydhms])`)
-	logLead    = regexp.MustCompile(`(?i)^\s*(?:\[\S+\]\s*)?(?:[IWEF]\d{4}\s+\d\d:|\d{4}-\d\d-\d\d[T ]\d\d:|\{\s*")`)
 )
 
 func parseAge(text string) time.Duration {
@@ -53,101 +50,57 @@ func parseAge(text string) time.Duration {
 	return total
 }
 
-// eventHeader starts a table. One that follows no describe is about an object of its own.
+// eventHeader starts a table. A second one after a describe is about an object of its own.
 func (s *scanner) eventHeader(line string) bool {
 	folded := strings.Trim(fold(line), "|-")
-	if folded != "events:" && !strings.HasPrefix(folded, "typereason") && !strings.Contains(folded, "lastseentype") && folded != "" {
+	columns := strings.HasPrefix(folded, "typereason") || strings.Contains(folded, "lastseentype")
+	if folded != "events:" && folded != "" && !columns {
 		return false
 	}
-	if s.at++; folded == "events:" && s.about != nil && slices.ContainsFunc(s.events[max(len(s.events)-1, 0):], func(e *event) bool { return e.about == s.about }) {
+	if folded == "events:" && len(s.events) > 0 && s.events[len(s.events)-1].about == s.about {
 		s.about = nil
 	}
+	s.at++
 	return true
-}
-
-func startsRecord(line string) bool {
-	return logLead.MatchString(line) || parseEvent(line) != nil || message.FindQuoted(line) != nil
-}
-
-// record reads an event, a line of a log or a message, with the lines that it was wrapped onto.
-func (s *scanner) record() bool {
-	first := s.lines[s.at]
-	if !startsRecord(first) && message.LogComponent(first) == "" {
-		return false
-	}
-	line := s.unwrapped()
-	switch e, m := parseEvent(line), klogEvent.FindStringSubmatch(line); {
-	case e != nil:
-		s.add(e)
-	case m != nil:
-		s.ReadLog(line)
-		s.add(&event{about: &snapshot.Ref{Kind: m[1], Namespace: m[2], Name: m[3]}, reason: m[4], message: m[5], first: unknown, last: unknown})
-	case (logLead.MatchString(line) || !message.Commonplace(line)) && s.ReadLog(line):
-	default:
-		if quoted := message.FindQuoted(line); quoted != nil {
-			s.add(&event{reason: quoted.Reason, message: quoted.Text, first: unknown, last: unknown})
-		}
-	}
-	return true
-}
-
-// unwrapped consumes a line and its continuations.
-func (s *scanner) unwrapped() string {
-	var whole strings.Builder
-	last := s.lines[s.at]
-	whole.WriteString(last)
-	for s.at++; s.at < len(s.lines) && s.continues(last, s.lines[s.at]); s.at++ {
-		if utf8.RuneCountInString(last) != s.width {
-			whole.WriteByte(' ')
-		}
-		last = s.lines[s.at]
-		whole.WriteString(last)
-	}
-	return strings.Join(strings.Fields(whole.String()), " ")
-}
-
-// continues tells the rest of a wrapped line from what follows it, prose above all.
-func (s *scanner) continues(last, next string) bool {
-	const shortestWrapped = 40
-	start := strings.TrimSpace(next)
-	trimmed := strings.TrimSpace(last)
-	switch first, _ := utf8.DecodeRuneInString(start); {
-	case start == "" || logLead.MatchString(next) || parseEvent(next) != nil || command.MatchString(start) || opensDescribe(s.lines[s.at:]) || fold(start) == "events:":
-		return false
-	case utf8.RuneCountInString(last) == s.width:
-		return !strings.HasSuffix(trimmed, ".") || message.FindQuoted(next) == nil
-	case strings.HasSuffix(trimmed, ":") || strings.HasSuffix(trimmed, ",") || parseEvent(last) != nil && parseEvent(last).message == "":
-		return true
-	case len(trimmed) < shortestWrapped || first > unicode.MaxASCII || strings.HasSuffix(trimmed, "}") && logLead.MatchString(last):
-		return false
-	case message.FindQuoted(next) != nil || message.LogComponent(next) != "":
-		return unicode.IsLower(first) && !strings.HasSuffix(trimmed, ".") && !strings.HasPrefix(start, "pod ") || message.ContinuesScheduling(start)
-	}
-	return !strings.HasSuffix(trimmed, ".") || message.ContinuesScheduling(start)
 }
 
 func parseEvent(line string) *event {
+	if lower := strings.ToLower(line); !strings.Contains(lower, "normal") && !strings.Contains(lower, "warning") {
+		return nil
+	}
 	m := eventLine.FindStringSubmatch(line)
 	if m == nil {
 		return nil
 	}
-	e := &event{reason: m[4], last: parseAge(m[2] + m[5]), first: parseAge(m[3] + m[6])}
-	rest := m[7] + " "
+	namespace, lastSeen, rest := m[1], m[2], m[7]+" "
+	e := &event{reason: m[4], last: parseAge(lastSeen + m[5]), first: parseAge(m[3] + m[6])}
 	if object := objectCell.FindStringSubmatch(rest); object != nil && kindOf(object[1]) != "" {
-		e.about, rest = &snapshot.Ref{Kind: object[1], Namespace: m[1], Name: object[2]}, rest[len(object[0]):]
+		e.about, rest = &snapshot.Ref{Kind: object[1], Namespace: namespace, Name: object[2]}, rest[len(object[0]):]
 	}
 	if source := sourceCell.FindStringSubmatch(rest); source != nil {
 		e.source, e.host, rest = strings.ToLower(source[1]), strings.ToLower(source[2]), rest[len(source[0]):]
 	}
-	// Prose may start with "Warning" too.
-	if m[2]+m[5] == "" && e.about == nil && e.source == "" && canonicalReason(e.reason) == "" || m[1] != "" && e.about == nil && m[2] == "" && canonicalReason(e.reason) == "" {
+	// Prose may have "Warning" as its first or second word too.
+	tabular := e.about != nil || lastSeen != "" || namespace == "" && m[5]+e.source != ""
+	if !tabular && canonicalReason(e.reason) == "" {
 		return nil
 	}
-	if e.message = strings.Trim(rest, " |"); e.first == unknown {
+	if at := wideCells.FindStringSubmatchIndex(rest); at != nil {
+		e.first, rest = parseAge(rest[at[2]:at[3]]), rest[:at[0]]
+	}
+	e.message = message.WithoutProse(strings.Trim(rest, " |"))
+	// Get events shows only the last of an event's repeats, and a recent one says nothing of how long they have gone on.
+	recurring := e.about != nil && e.about.Kind == "pod" && slices.Contains(repeated, canonicalReason(e.reason))
+	if e.first == unknown && (!recurring || e.last >= recent) {
 		e.first = e.last
 	}
 	return e
 }
+
+const recent = 2 * time.Minute
+
+// repeated are the reasons that come again for as long as a pod is stuck.
+var repeated = []string{"FailedScheduling", "NotTriggerScaleUp", "FailedCreatePodSandBox", "FailedAttachVolume", "FailedMount", "Failed", "BackOff"}
 
 // progress are reasons that no rule reads, but that show a failure to be over.
 var progress = []string{"Pulled", "Created"}
@@ -198,4 +151,12 @@ func (s *scanner) add(e *event) {
 		e.about.Namespace, e.about.Name = strings.ToLower(namespace), strings.ToLower(name)
 	}
 	s.events = append(s.events, e)
+}
+
+// component is who gave the event, which get events leaves out.
+func (e *event) component() string {
+	if message.FromClusterAutoscaler(e.reason) {
+		return "cluster-autoscaler"
+	}
+	return e.source
 }

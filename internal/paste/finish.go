@@ -3,6 +3,7 @@ package paste
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -55,7 +56,7 @@ func (r *Reader) Finish(b *snapshot.Builder, source *snapshot.Source) {
 		if !slices.Contains(progress, e.reason) {
 			b.AddEvent(&snapshot.Event{
 				Meta: snapshot.Meta{Namespace: e.about.Namespace, Name: fmt.Sprintf("text-%d", i)}, Object: *e.about,
-				Reason: e.reason, Message: e.message, Source: e.source, First: c.ago(e.first), Last: c.ago(e.last), Order: i,
+				Reason: e.reason, Message: e.message, Source: e.component(), First: c.ago(e.first), Last: c.ago(e.last), Order: i,
 			})
 		}
 	}
@@ -112,20 +113,23 @@ func (r *Reader) nameEvents(objects known) {
 	for _, p := range r.pods {
 		objects.namespaces[p.Name] = p.Namespace
 	}
-	candidates := objects.waiting
+	candidates := map[snapshot.Ref]bool{}
+	for _, ref := range objects.waiting {
+		candidates[ref] = true
+	}
 	for _, e := range r.events {
 		if e.about.Namespace != "" && e.about.Name != snapshot.Unnamed {
 			objects.namespaces[e.about.Name] = e.about.Namespace
 		}
 		// The autoscaler's log names the pod of which a bare message speaks.
-		if e.about.Kind == "Pod" && e.about.Name != snapshot.Unnamed && e.source == "" && e.last == unknown && !slices.Contains(candidates, *e.about) {
-			candidates = append(candidates, *e.about)
+		if e.about.Kind == "Pod" && e.about.Name != snapshot.Unnamed && e.source == "" && e.last == unknown {
+			candidates[*e.about] = true
 		}
 	}
 	for _, e := range r.events {
 		switch kind := snapshot.KindOf("", e.about.Kind); {
 		case e.about.Kind == "Pod" && e.about.Name == snapshot.Unnamed && r.unnamed == 1 && len(candidates) == 1:
-			*e.about = candidates[0]
+			*e.about = slices.Collect(maps.Keys(candidates))[0]
 		case kind != nil && !kind.Namespaced:
 			e.about.Namespace = ""
 		case e.about.Namespace == "" && e.about.Name != snapshot.Unnamed:

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -36,8 +37,11 @@ func (r *Reader) allPods(c clock, objects known) []*describedPod {
 		}
 	}
 	var order []snapshot.Ref
-	histories := map[snapshot.Ref][]*event{}
+	histories, born := map[snapshot.Ref][]*event{}, map[snapshot.Ref]time.Time{}
 	for _, e := range r.events {
+		if e.reason == "SuccessfulCreate" {
+			born[snapshot.Ref{Kind: "Pod", Namespace: e.about.Namespace, Name: strings.ToLower(message.CreatedPod(e.message))}] = c.ago(e.last)
+		}
 		if e.about.Kind == "Pod" {
 			if histories[*e.about] == nil {
 				order = append(order, *e.about)
@@ -59,7 +63,7 @@ func (r *Reader) allPods(c clock, objects known) []*describedPod {
 			if p.guessOwner(); !p.follow(histories[ref]) {
 				continue
 			}
-			pods = append(pods, p)
+			pods, p.CreationTimestamp.Time = append(pods, p), born[ref]
 		}
 		p.date(c, histories[ref])
 	}
@@ -85,8 +89,16 @@ func (p *describedPod) follow(history []*event) (told bool) {
 	if !slices.ContainsFunc(history, func(e *event) bool { return e.last == unknown }) {
 		slices.SortStableFunc(history, func(a, b *event) int { return cmp.Compare(b.last, a.last) })
 	}
+	failedAt := unknown
 	for _, e := range history {
 		stage := message.StageOf(e.reason, e.message)
+		if e.reason == "Failed" {
+			failedAt = e.last
+		}
+		// A container that cannot be created has its image pulled anew for each try.
+		if e.reason == "Pulled" && failedAt != unknown && e.first >= failedAt {
+			continue
+		}
 		if _, _, node := message.ParseAssigned(e.message); stage > message.Waiting && (p.Spec.NodeName == "" || p.Spec.NodeName == snapshot.Unnamed) {
 			p.Spec.NodeName = cmp.Or(strings.ToLower(node), e.host, snapshot.Unnamed)
 		}

@@ -56,6 +56,9 @@ func (r *Reader) Read(text string) Found {
 			s.at++
 		}
 	}
+	if r.size() == before {
+		s.looseReasons()
+	}
 	found.Useful = r.size() > before
 	return found
 }

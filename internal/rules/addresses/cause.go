@@ -149,7 +149,7 @@ func causeAt(in *rule.Input, s *site, o outlook) verdict {
 
 	switch {
 	case s.said.Fault == message.AgentDown:
-		return verdict{cniDown, "The CNI plugin cannot reach its agent on " + s.name, s.node == nil}
+		return verdict{cniDown, "The CNI plugin cannot reach its agent on " + s.label(), s.node == nil}
 	case s.branchesOnly():
 		return verdict{unknown, "The pods need branch interfaces, which the VPC resource controller gives apart from the node's addresses: see their events", true}
 	case s.node != nil && supply.Exhausted(s.node):
@@ -165,11 +165,13 @@ func causeAt(in *rule.Input, s *site, o outlook) verdict {
 	case !counted && supply.Limited && len(s.node.Pods) > supply.SafeMaxPods():
 		return verdict{nodeLimit, fmt.Sprintf("%s holds %d pods, and has room for %d", s.name, len(s.node.Pods), supply.SafeMaxPods()), true}
 	case fault == message.IPAMCordoned || supply.VPC != nil && !supply.VPC.ManagesCordoned && s.node.Unschedulable:
-		return verdict{cordon, s.name + " is cordoned", true}
+		return verdict{cordon, s.label() + " is cordoned", true}
 	case s.said.Fault == message.RangeFull && counted && supply.Limited && used*10 < supply.Limit*9:
 		return verdict{leak, stopped + ", yet its range is called full", true}
 	case s.said.Fault == message.RangeFull && counted || fault == message.IPAMAtLimit && !supply.Limited:
 		return verdict{nodeLimit, "The CNI calls the node's own supply used up", true}
+	case s.said.Fault == message.RangeFull:
+		return verdict{unknown, "The node's own range is used up, by its pods or by leases that have leaked", true}
 	case !counted || supply.VPC == nil || !supply.Limited:
 		return verdict{unknown, "The message is the same for a full node, a full subnet and a CNI that cannot reach its cloud", true}
 	case nearlyFull(supply, s.node) && supply.Overcommits(s.node):
@@ -184,6 +186,13 @@ func causeAt(in *rule.Input, s *site, o outlook) verdict {
 		return verdict{unknown, stopped + ", as others did: full subnets, IAM, credentials or EC2 throttling could each do that", true}
 	}
 	return verdict{unknown, stopped + ", alone: a leak, interfaces that the CNI does not manage, or a nearly full subnet", true}
+}
+
+func (s *site) label() string {
+	if s.name == snapshot.Unnamed {
+		return "the node"
+	}
+	return s.name
 }
 
 // branchesOnly reports whether all of the stuck pods ask for a branch interface.

@@ -95,7 +95,11 @@ func refusedInEventsAlone(in *rule.Input) []rule.Finding {
 		}
 		if last, since := lastRefusal(in, event.Object, time.Time{}); last == event && !message.ParseRefusal(event.Message).Terminating {
 			w := &cluster.Workload{Ref: cluster.GuessOwner(event.Object)}
-			f := refusalFinding(in.ImpactOf(w, nil, since), message.ParseRefusal(event.Message), "Pods of "+w.Name()+" are never created")
+			who := "Pods of " + w.Name()
+			if w.Ref.Name == snapshot.Unnamed {
+				who = "The pods"
+			}
+			f := refusalFinding(in.ImpactOf(w, nil, since), message.ParseRefusal(event.Message), who+" are never created")
 			f.Likely, f.Missing = true, 1
 			findings = append(findings, f)
 		}

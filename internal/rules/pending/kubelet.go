@@ -71,7 +71,11 @@ func findRejected(in *rule.Input, w *cluster.Workload) []rule.Finding {
 		impact.Lower(report.Info, "It happened over a day ago")
 	}
 	f := impact.Finding("", "The kubelet rejects pods with "+last.Trouble.Reason, fmt.Sprintf("The kubelet rejected %s with %s", impact.Who(), last.Trouble.Reason))
-	f.Evidence = append(f.Evidence, "On "+last.NodeName+": "+term.Quoted(cmp.Or(last.Trouble.Message, last.Trouble.Reason)))
+	lead, named := "It says", last.NodeName != "" && last.NodeName != snapshot.Unnamed
+	if named {
+		lead = "On " + last.NodeName
+	}
+	f.Evidence = append(f.Evidence, lead+": "+term.Quoted(cmp.Or(last.Trouble.Message, last.Trouble.Reason)))
 	f.Likely = last.Unseen.Has(snapshot.FieldSpec)
 	rejection, template := message.ParseRejection(last.Trouble.Reason, last.Trouble.Message), w.Template()
 	schedulerChecks := rejection == message.RejectedRoom || rejection == message.RejectedPlace || rejection == message.RejectedPressure
@@ -82,7 +86,7 @@ func findRejected(in *rule.Input, w *cluster.Workload) []rule.Finding {
 		}
 		f.Fixes = append(f.Fixes, rule.Advice(lead, "Select the node by its kubernetes.io/hostname label in place of nodeName, so that a pod waits and does not fail"))
 	}
-	if last.NodeName == "" {
+	if !named {
 		return f.With(rule.Advice(rejectionFixes[rejection]))
 	}
 	return f.With(rule.Look(rejectionFixes[rejection], "", "describe", "node", last.NodeName))

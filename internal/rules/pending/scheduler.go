@@ -195,10 +195,16 @@ func settled(in *rule.Input, w *rule.Wait) bool {
 
 func findUnexplained(in *rule.Input, w *rule.Wait) []rule.Finding {
 	explained := w.Judge != nil || w.Gated() || len(w.Blamed.Blockers) > 0 || w.Said != nil && w.Said.Nodes == 0
-	if explained || unattended(in, w) || deviceTrouble(in, w.Pod) != "" || claimUnread(in, w) || !w.Seen() && in.Young(w.Since) {
+	if explained || autoscalerExplains(in, w) || unattended(in, w) || deviceTrouble(in, w.Pod) != "" || claimUnread(in, w) || !w.Seen() && in.Young(w.Since) {
 		return nil
 	}
 	f := w.Blocked("", "Pods have no node, for a reason not in the input", fmt.Sprintf("%s %s no node, and the input does not say why", w.Who(), w.Verb("has", "have")),
 		"It holds neither all the nodes nor a reason from the scheduler")
 	return f.With(describe("Read the scheduler's message", w.Pod))
+}
+
+// autoscalerExplains reports a pod that is known only from an autoscaler's word, which other rules report.
+func autoscalerExplains(in *rule.Input, w *rule.Wait) bool {
+	spoke := in.LastEvent(w.Pod, "NotTriggerScaleUp", "TriggeredScaleUp", "FailedScaleUp", "FailedScheduling") != nil
+	return spoke && w.Said == nil && in.Autoscalers.Seen() && w.Pod.Unseen.Has(snapshot.FieldSpec)
 }

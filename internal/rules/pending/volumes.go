@@ -12,6 +12,7 @@ import (
 	"github.com/nodefit/kubectl-nodefit/internal/rule"
 	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
 	"github.com/nodefit/kubectl-nodefit/internal/term"
+	"github.com/nodefit/kubectl-nodefit/pkg/report"
 )
 
 var volumePinsPod = rule.Rule{
@@ -27,7 +28,12 @@ var volumeClaimUnbound = rule.Rule{
 	Purpose: "A PersistentVolumeClaim has no volume",
 	Doc:     "The finding says why: no such claim, no such class, no default class, no provisioner and no free volume, or a provisioner that fails.",
 	Uses:    modelled(snapshot.Claims, snapshot.Volumes, snapshot.StorageClasses, snapshot.CSIDrivers, snapshot.Capacities, snapshot.Events),
-	Run:     eachBlocker(findUnbound, blocker.ClaimUnbound, blocker.NoVolumeHere),
+	Run: func(in *rule.Input) []rule.Finding {
+		if findings := eachBlocker(findUnbound, blocker.ClaimUnbound, blocker.NoVolumeHere)(in); len(findings) > 0 {
+			return findings
+		}
+		return unboundInEventsAlone(in)
+	},
 }
 
 func isPin(b *blocker.Blocker) bool {
@@ -125,12 +131,41 @@ func findUnbound(in *rule.Input, w *rule.Wait, b *blocker.Blocker) []rule.Findin
 	return f.With(fix)
 }
 
+// claimFailures lists the last failure of each claim of which only events tell.
+func claimFailures(in *rule.Input) []*snapshot.Event {
+	return cluster.Where(in.Events, func(e *snapshot.Event) bool {
+		if e.Object.Kind != "PersistentVolumeClaim" || in.Claim(e.Object.Namespace, e.Object.Name) != nil {
+			return false
+		}
+		return in.ClaimFailure(&snapshot.Claim{Meta: snapshot.Meta{Namespace: e.Object.Namespace, Name: e.Object.Name}}) == e
+	})
+}
+
+func unboundInEventsAlone(in *rule.Input) []rule.Finding {
+	if len(in.Pods) > 0 || in.Whole(snapshot.Pods) || in.Whole(snapshot.Claims) {
+		return nil
+	}
+	var findings []rule.Finding
+	for _, event := range claimFailures(in) {
+		impact := in.ImpactOf(&cluster.Workload{Ref: event.Object}, nil, event.First)
+		impact.Lower(report.Warning, "No pod that waits for it is in the input")
+		f := impact.Finding("", "A volume claim has no volume", "A claim gets no volume: "+term.Quoted(event.Message))
+		f.Likely = true
+		findings = append(findings, f.With(rule.Look("See why the claim is not bound", event.Object.Namespace, "describe", "persistentvolumeclaims"))...)
+	}
+	return findings
+}
+
 func whyUnbound(in *rule.Input, w *rule.Wait, b *blocker.Blocker) (string, rule.Fix) {
 	namespace := w.Pod.Namespace
 	claim := in.Claim(namespace, b.Name)
 	switch {
 	case w.Judge == nil:
-		return "", rule.Look("See why the claim is not bound", namespace, "describe", "persistentvolumeclaims")
+		why := ""
+		if failures := cluster.Where(claimFailures(in), func(e *snapshot.Event) bool { return e.Object.Namespace == namespace }); len(failures) == 1 {
+			why = "A claim in its namespace has the event " + term.Quoted(failures[0].Message)
+		}
+		return why, rule.Look("See why the claim is not bound", namespace, "describe", "persistentvolumeclaims")
 	case claim == nil:
 		why := "Claim " + b.Name + " does not exist in namespace " + namespace
 		if near := cluster.Where(snapshot.In(in.Claims, namespace), func(c *snapshot.Claim) bool { return term.Typo(c.Name, b.Name) }); near != nil {
