@@ -24,7 +24,7 @@ func (in *input) document(data []byte, line int, implied metav1.TypeMeta, depth 
 		stated = implied
 	}
 	if kind := snapshot.KindOf(stated.APIVersion, stated.Kind); kind != nil {
-		in.note(contents{kubernetes: true, useful: true})
+		in.note(objectsOf(kind))
 		if err := JSONObject(in.builder, kind, data); err != nil {
 			return malformed(line, err.Error())
 		}
@@ -71,7 +71,11 @@ func (in *input) document(data []byte, line int, implied metav1.TypeMeta, depth 
 func (in *input) noteList(list metav1.TypeMeta) {
 	if kind := itemKind(list); kind != nil {
 		in.builder.Listed(kind.Input)
-		in.note(contents{kubernetes: true, useful: true})
+		found := objectsOf(kind)
+		if kind.Input == snapshot.Pods {
+			found.podLists = 1
+		}
+		in.note(found)
 	} else if isList(list) {
 		in.note(contents{kubernetes: true})
 	}

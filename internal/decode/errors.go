@@ -8,6 +8,8 @@ import (
 	"io"
 	"strings"
 	"unicode"
+
+	"github.com/nodefit/kubectl-nodefit/internal/paste"
 )
 
 // Error says in one line why an input could not be read, and what to do.
@@ -27,35 +29,40 @@ var (
 	ErrNoObjects = errors.New("no Kubernetes objects")
 )
 
-func (e *Error) Error() string {
-	place := e.Name
+func (e *Error) place() string {
 	if e.Line > 0 {
-		place += fmt.Sprintf(", line %d", e.Line)
+		return fmt.Sprintf("%s, line %d", e.Name, e.Line)
 	}
+	return e.Name
+}
+
+func (e *Error) Error() string {
 	return strings.Map(func(r rune) rune { // names come from the input, and this goes to a terminal
 		if !unicode.IsGraphic(r) {
 			return ' '
 		}
 		return r
-	}, fmt.Sprintf("%s: %s; %s", place, e.Cause, e.Next))
+	}, fmt.Sprintf("%s: %s; %s", e.place(), e.Cause, e.Next))
 }
 
 func (e *Error) Unwrap() error { return e.Err }
 
 const (
-	makeADump = "make a dump with: kubectl get nodes,pods,events,deploy,rs,sts,ds,pvc,pv,sc -A -o json"
-	saveAgain = "copy or save it again, in full"
-	mendIt    = "correct it there, or save it again with kubectl get -o json"
-
-	// maxObject bounds what is held at once. etcd stores at most 1.5 MiB an object.
-	maxObject = 64 << 20
+	makeADump     = "make a dump with: kubectl get nodes,pods,events,deploy,rs,sts,ds,pvc,pv,sc -A -o json"
+	giveKnownText = "give " + paste.Accepted + "; or " + makeADump
+	saveAgain     = "copy or save it again, in full"
+	mendIt        = "correct it there, or save it again with kubectl get -o json"
 )
 
 var (
 	errEmpty     = &Error{Cause: "is empty", Next: makeADump, Err: ErrNoObjects}
-	errNoObjects = &Error{Cause: "holds no Kubernetes objects in JSON or YAML", Next: makeADump, Err: ErrNoObjects}
+	errNoObjects = &Error{Cause: "holds no Kubernetes objects in JSON or YAML, and no text that is known", Next: giveKnownText, Err: ErrNoObjects}
 	errTooLarge  = fmt.Errorf("one object is larger than %d MiB", maxObject>>20)
 )
+
+func tooLittle(table string) *Error {
+	return &Error{Cause: "holds the table of kubectl " + table + ", which says too little", Next: makeADump, Err: ErrNoObjects}
+}
 
 func truncated(line int, sign string) *Error {
 	return &Error{Line: line, Cause: "is truncated: " + sign, Next: saveAgain, Err: ErrTruncated}
@@ -68,7 +75,9 @@ func malformed(line int, cause string) *Error {
 // unreadable words a failure of the bytes beneath the format.
 func unreadable(line int, err error) *Error {
 	_, corrupt := errors.AsType[flate.CorruptInputError](err)
-	switch {
+	switch worded, ok := errors.AsType[*Error](err); {
+	case ok:
+		return worded
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		return truncated(line, "the data ends too soon")
 	case errors.Is(err, errTooLarge):

@@ -9,6 +9,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/nodefit/kubectl-nodefit/internal/paste"
@@ -17,53 +18,84 @@ import (
 
 const stdinName = "stdin"
 
+// reading is what the inputs of one run share.
+type reading struct {
+	ctx     context.Context
+	builder *snapshot.Builder
+	texts   paste.Reader
+	budget  budget
+	skipped int
+	losses
+}
+
 // Files reads paths ("-" is stdin) into b and returns what it learnt of the
 // source. The caller calls b.Finish.
 func Files(ctx context.Context, b *snapshot.Builder, paths []string, stdin io.Reader) (snapshot.Source, error) {
 	source := snapshot.Source{Kind: snapshot.FromFile}
+	r := &reading{ctx: ctx, builder: b}
 	var names []string
 	var all contents
-	texts := &paste.Reader{}
 	for _, path := range paths {
-		name, found, err := readPath(ctx, b, texts, path, stdin)
-		if err != nil {
+		in := &input{reading: r, name: filepath.ToSlash(path)}
+		read := func() error { return in.readPath(path) }
+		name := path
+		if path == "-" {
+			name, read = stdinName, func() error { return in.read(r.budget.storing(stdin)) }
+			in.name = name
+		}
+		if err := in.await(name, read); err != nil {
 			return source, err
 		}
-		if !found.useful && found.version == "" {
-			source.Skipped++
+		if !in.archive && !in.found.used() {
+			r.skipped++
 		}
 		names = append(names, name)
-		all.merge(found)
+		all.merge(in.found)
 	}
-	source.Name, source.Version = strings.Join(names, ", "), all.version
-	texts.Finish(b, &source)
-	return source, all.check(source.Name)
+	source.Name, source.Version, source.Skipped = strings.Join(names, ", "), all.version, r.skipped
+	return source, r.finish(all, &source)
 }
 
 // Stream reads one input into b. The name is for errors.
 func Stream(ctx context.Context, b *snapshot.Builder, name string, r io.Reader) error {
-	found, err := read(ctx, b, &paste.Reader{}, name, r)
+	in := &input{reading: &reading{ctx: ctx, builder: b}, name: name}
+	if err := in.await(name, func() error { return in.read(in.budget.storing(r)) }); err != nil {
+		return err
+	}
+	return in.finish(in.found, &snapshot.Source{Name: name})
+}
+
+func (r *reading) finish(all contents, source *snapshot.Source) error {
+	if !all.useful && len(r.faults) > 0 {
+		return r.faults[0]
+	}
+	r.texts.Finish(r.builder, source)
+	r.report(r.builder, all)
+	return all.check(source.Name)
+}
+
+func (in *input) readPath(path string) error {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return in.readFolder(path)
+	}
+	file, err := in.open(path)
 	if err != nil {
 		return err
 	}
-	return found.check(name)
+	defer file.Close()
+	return in.read(file)
 }
 
-func readPath(ctx context.Context, b *snapshot.Builder, texts *paste.Reader, path string, stdin io.Reader) (string, contents, error) {
-	if path == "-" {
-		found, err := read(ctx, b, texts, stdinName, stdin)
-		return stdinName, found, err
-	}
+func (r *reading) open(path string) (io.ReadCloser, error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return path, contents{}, &Error{Name: path, Cause: "cannot be opened: " + withoutPath(err), Next: "check the path and its permissions"}
+		return nil, &Error{Cause: "cannot be opened: " + withoutPath(err), Next: "check the path and its permissions"}
 	}
-	defer file.Close()
-	if info, err := file.Stat(); err == nil && info.IsDir() {
-		return path, contents{}, &Error{Name: path, Cause: "is a folder", Next: "name the files in it"}
+	opened := diskFile{Reader: r.budget.storing(file), Closer: file, at: file}
+	if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+		opened.size = info.Size()
 	}
-	found, err := read(ctx, b, texts, path, file)
-	return path, found, err
+	return opened, nil
 }
 
 func withoutPath(err error) string {
@@ -73,25 +105,28 @@ func withoutPath(err error) string {
 	return err.Error()
 }
 
-// read returns as soon as ctx ends, even while a terminal or a pipe blocks r.
-func read(ctx context.Context, b *snapshot.Builder, texts *paste.Reader, name string, r io.Reader) (contents, error) {
-	in := newInput(ctx, b)
-	in.texts = texts
+// run reads with workers of the input's own, so that a fault belongs to one file.
+func (in *input) run(read func() error) error {
+	in.workers = startWorkers(in.ctx)
+	return in.workers.finish(read())
+}
+
+// await reads an input that the user named. It returns as soon as the context ends, even while a terminal or a pipe blocks.
+func (in *input) await(name string, read func() error) error {
 	done := make(chan error, 1)
-	go func() { done <- in.workers.finish(in.read(r)) }()
+	go func() { done <- in.run(read) }()
 	select {
-	case <-ctx.Done():
-		return contents{}, ctx.Err()
+	case <-in.ctx.Done():
+		return in.ctx.Err()
 	case err := <-done:
-		if ctx.Err() != nil {
-			return contents{}, ctx.Err()
+		switch {
+		case in.ctx.Err() != nil:
+			return in.ctx.Err()
+		case err != nil:
+			return named(name, err)
+		case !in.found.kubernetes && len(in.faults) == 0:
+			return in.found.check(name)
 		}
-		if err == nil && !in.found.kubernetes {
-			err = errNoObjects
-		}
-		if err != nil {
-			return contents{}, named(name, err)
-		}
-		return in.found, nil
+		return nil
 	}
 }

@@ -4,31 +4,30 @@ import (
 	"bufio"
 	"bytes"
 	"compress/gzip"
-	"context"
 	"errors"
 	"io"
-	"regexp"
 	"sync"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/nodefit/kubectl-nodefit/internal/paste"
 	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
 )
 
-// input is one stream being read.
+// input is one file being read, be it named, in a folder or in an archive.
 type input struct {
-	builder *snapshot.Builder
+	*reading
+	// name is the file's path, through any archives, and layers counts what was peeled off to reach it.
+	name   string
+	layers int
+	// implied is the type that the file's place in a bundle gives its objects.
+	implied metav1.TypeMeta
+	archive bool
 	workers *workers
-	texts   *paste.Reader
 
 	mu    sync.Mutex
 	found contents
-}
-
-func newInput(ctx context.Context, b *snapshot.Builder) *input {
-	return &input{builder: b, workers: startWorkers(ctx)}
 }
 
 func (in *input) note(found contents) {
@@ -40,54 +39,62 @@ func (in *input) note(found contents) {
 const (
 	bufferSize = 64 << 10
 	sniffSize  = 4 << 10
-	// maxWrappings stops a gzip file that unpacks to itself.
-	maxWrappings = 4
 )
-
-// YAML may open with a brace too, but then seldom with a quoted key.
-var opensJSON = regexp.MustCompile(`^\s*(\{\s*("|\}|$)|\[\s*(\{\s*("|\}|$)|\]|$))`)
 
 // read tells the format from the first bytes, peeling off compression and encoding.
 func (in *input) read(r io.Reader) error {
-	for range maxWrappings {
+	for ; in.layers <= maxLayers; in.layers++ {
 		buffered := bufio.NewReaderSize(r, bufferSize)
 		start, err := buffered.Peek(sniffSize)
 		if err != nil && !errors.Is(err, io.EOF) {
 			return err
 		}
 		opens := func(magic string) bool { return bytes.HasPrefix(start, []byte(magic)) }
-		switch {
+		switch order, wide := unmarkedUTF16(start); {
 		case opens("\x1f\x8b"):
 			if r, err = gzip.NewReader(buffered); err != nil {
 				return err
 			}
+			r = in.budget.expanding(r)
+		case opens("PK\x03\x04"), opens("PK\x05\x06"):
+			return in.readZip(r, buffered)
+		case isTar(start):
+			return in.readTar(buffered)
 		case opens("\xef\xbb\xbf"), opens("\xff\xfe"), opens("\xfe\xff"):
 			r = transform.NewReader(buffered, unicode.BOMOverride(transform.Nop))
 		case err != nil && len(bytes.TrimSpace(start)) == 0:
 			return errEmpty
+		case wide:
+			r = transform.NewReader(buffered, unicode.UTF16(order, unicode.IgnoreBOM).NewDecoder())
 		case bytes.IndexByte(start, 0) >= 0:
 			return errNoObjects
 		case snapshot.OpensFile(start):
 			return in.readSnapshot(buffered)
-		case isText(start):
-			return in.readText(buffered)
-		case opensJSON.Match(start):
-			return in.readJSON(buffered)
 		default:
-			return in.readYAML(buffered)
+			return in.readPlain(newCursor(buffered))
 		}
 	}
-	return &Error{Cause: "is compressed too many times over", Next: "unpack it first"}
+	return errTooDeep
 }
 
-var statesKind = regexp.MustCompile(`(?m)(^|[\s{,])"?(apiVersion|kind|items|metadata|serverVersion)"?\s*:`)
-
-func isText(start []byte) bool { return !statesKind.Match(start) && (!opensJSON.Match(start) || bytes.Contains(start, []byte(`"level"`))) }
-
-func (in *input) readText(r io.Reader) error {
-	text, err := io.ReadAll(io.LimitReader(r, maxObject))
-	if useful := in.texts.Read(string(text)).Useful; useful {
-		in.note(contents{kubernetes: true, useful: true})
+func (in *input) readPlain(c *cursor) error {
+	if file, ok := bundleFileAt(in.name); ok {
+		return in.readBundleFile(c, file)
 	}
-	return err
+	return in.readMixed(c)
+}
+
+// unmarkedUTF16 goes by the zero that is half of every ASCII character.
+func unmarkedUTF16(start []byte) (order unicode.Endianness, ok bool) {
+	var zeros [2]int
+	for i, c := range start {
+		if c == 0 {
+			zeros[i%2]++
+		}
+	}
+	most, fewest := max(zeros[0], zeros[1]), min(zeros[0], zeros[1])
+	if order = unicode.LittleEndian; zeros[0] > zeros[1] {
+		order = unicode.BigEndian
+	}
+	return order, most*16 > len(start) && most > 8*fewest
 }

@@ -1,31 +1,33 @@
 package decode
 
 import (
-	"io"
+	"bytes"
 
 	"github.com/go-json-experiment/json/jsontext"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// readJSON reads one value after another: objects, lists and bare arrays of objects.
-func (in *input) readJSON(r io.Reader) error {
-	cutter := newJSONCutter(r)
-	for {
-		next, err := cutter.peek()
-		switch {
-		case err != nil:
-			return err
-		case next == 0:
-			return nil
-		case next == '[':
-			err = in.readJSONItems(cutter, &list{in: in, early: metav1.TypeMeta{Kind: "List"}})
-		default:
-			err = in.readJSONObject(cutter)
+// readJSON reads one value, be it an object, a list or a bare array of objects, and leaves the cursor behind it.
+func (in *input) readJSON(c *cursor) error {
+	cutter := newCutterAt(c)
+	next, err := cutter.peek()
+	switch {
+	case err != nil:
+		return err
+	case next == '[':
+		items := &list{in: in, early: in.impliedList()}
+		if err = in.readJSONItems(cutter, items); err == nil && in.implied.Kind != "" {
+			in.noteList(items.early)
 		}
-		if err != nil {
-			return err
-		}
+	default:
+		err = in.readJSONObject(cutter)
 	}
+	cutter.release()
+	return err
+}
+
+func (in *input) impliedList() metav1.TypeMeta {
+	return metav1.TypeMeta{APIVersion: in.implied.APIVersion, Kind: in.implied.Kind + "List"}
 }
 
 // readJSONObject streams the object's items if it has any, and otherwise gathers it.
@@ -60,10 +62,16 @@ func (in *input) readJSONObject(cutter *jsonCutter) error {
 	switch {
 	case err != nil:
 		return err
+	case items != nil && stated.Kind == "" && in.implied.Kind != "":
+		return items.end(in.impliedList())
 	case items != nil:
 		return items.end(stated)
 	}
-	return in.workers.submit(append(gathered, '}'), func(data []byte) error { return in.document(data, line, metav1.TypeMeta{}, 0) })
+	implied := in.implied
+	if bytes.Contains(gathered, []byte(`"items":null`)) && implied.Kind != "" {
+		implied = in.impliedList()
+	}
+	return in.workers.submit(append(gathered, '}'), func(data []byte) error { return in.document(data, line, implied, 0) })
 }
 
 func (in *input) readJSONItems(cutter *jsonCutter, items *list) error {

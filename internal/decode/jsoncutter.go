@@ -13,6 +13,7 @@ import (
 type jsonCutter struct {
 	decoder *jsontext.Decoder
 	source  io.Reader
+	lender  *lender
 	// fetched and newlines count what the decoder has taken from the source.
 	fetched  int64
 	newlines int
@@ -21,6 +22,18 @@ type jsonCutter struct {
 func newJSONCutter(r io.Reader) *jsonCutter {
 	c := &jsonCutter{source: r}
 	c.decoder = jsontext.NewDecoder(c, lenient)
+	return c
+}
+
+// release gives back to the cursor what the decoder fetched beyond the value.
+func (c *jsonCutter) release() {
+	c.lender.skip(c.lender.lent[:max(0, len(c.lender.lent)-len(c.decoder.UnreadBuffer()))])
+}
+
+func newCutterAt(at *cursor) *jsonCutter {
+	from := &lender{cursor: at}
+	c := newJSONCutter(from)
+	c.lender, c.newlines = from, at.line-1
 	return c
 }
 

@@ -1,9 +1,7 @@
 package decode
 
 import (
-	"bufio"
 	"bytes"
-	"errors"
 	"io"
 	"regexp"
 	"strconv"
@@ -13,8 +11,8 @@ import (
 	"sigs.k8s.io/yaml"
 )
 
-// yamlCutter cuts a stream into documents, and a list into its items, by
-// indentation alone: the YAML library can only hold a whole document.
+// yamlCutter cuts a list into its items by indentation alone:
+// the YAML library can only hold a whole document.
 type yamlCutter struct {
 	in   *input
 	line int
@@ -53,41 +51,34 @@ const anchorsWithin = 1 << 20
 var (
 	itemsKey  = regexp.MustCompile(`^items:\s*(\s#.*\s*)?$`)
 	anchor    = regexp.MustCompile(`[:,\[-]\s*&[\w-]+(\s*$|\s+[^&])`)
-	statesAPI = regexp.MustCompile(`(?m)^[\s{-]*"?(apiVersion|kind)"?:`)
 	yamlPlace = regexp.MustCompile(`^(?:yaml: )?(?:line (\d+): )?`)
 )
 
-func (in *input) readYAML(r io.Reader) error {
-	c := &yamlCutter{in: in, yamlDocument: yamlDocument{headLine: 1}}
-	lines := bufio.NewScanner(r)
-	lines.Buffer(make([]byte, bufferSize), maxObject)
-	for lines.Scan() {
-		if lines.Err() != nil { // the last line is cut short
+// readYAML reads one document, and leaves the cursor behind it. If fenced, its last line may close a fence.
+func (in *input) readYAML(at *cursor, fenced bool) error {
+	c := &yamlCutter{in: in, yamlDocument: yamlDocument{headLine: at.line}}
+	block := yamlBlock{margin: bytes.Clone(margin(at.window()))}
+	for closed := false; !closed && block.takes(at.window()); {
+		line, err := at.next()
+		if err == io.EOF { //nolint:errorlint // only a bare EOF is a clean end
 			break
+		} else if err != nil {
+			return err
 		}
-		c.line++
-		if err := c.take(lines.Bytes()); err != nil {
+		if c.line = at.line - 1; fenced && len(bytes.Trim(line, " `")) > 0 {
+			line, closed = bytes.CutSuffix(line, []byte("```"))
+		}
+		if err := c.take(bytes.TrimPrefix(line, block.margin)); err != nil {
 			return err
 		}
 		if len(c.head)+len(c.item) > maxObject {
 			return unreadable(c.line, errTooLarge)
 		}
 	}
-	switch err := lines.Err(); {
-	case errors.Is(err, bufio.ErrTooLong):
-		return unreadable(c.line+1, errTooLarge)
-	case err != nil:
-		return unreadable(c.line+1, err)
-	}
 	return c.endDocument()
 }
 
 func (c *yamlCutter) take(line []byte) error {
-	if opensWith(line, "---") || opensWith(line, "...") {
-		err := c.endDocument()
-		c.yamlDocument = yamlDocument{headLine: c.line, head: appendLine(c.head[:0], bytes.TrimSpace(line[3:]))}
-		return err
-	}
 	c.size += len(line)
 	c.whole = c.size < anchorsWithin && (c.whole || bytes.IndexByte(line, '&') >= 0 && anchor.Match(line))
 	indent := indentOf(line)
@@ -108,7 +99,7 @@ func (c *yamlCutter) take(line []byte) error {
 	case c.state == beforeItems && dash && !c.whole:
 		c.state, c.indent, c.cutAfter = inItems, indent, countLines(c.head)
 		c.items = &list{in: c.in}
-		if head, err := yaml.YAMLToJSON(c.head); err == nil && typeOf(head).APIVersion != "" {
+		if head, err := yamlToJSON(c.head); err == nil && typeOf(head).APIVersion != "" {
 			c.items.early = typeOf(head)
 		}
 		return c.startItem(line)
@@ -116,8 +107,6 @@ func (c *yamlCutter) take(line []byte) error {
 		c.state = inHead
 	case indent == 0 && c.items == nil && itemsKey.Match(line):
 		c.state = beforeItems
-	case indent == 0 && !blank && line[0] == '%': // a directive, for the document that follows
-		line = nil
 	}
 	c.head = appendLine(c.head, line)
 	return nil
@@ -157,7 +146,7 @@ func (c *yamlCutter) endDocument() error {
 		in, line := c.in, c.headLine
 		return in.workers.submit(c.head, func(text []byte) error { return in.yamlDocument(text, line) })
 	}
-	head, err := yaml.YAMLToJSON(c.head)
+	head, err := yamlToJSON(c.head)
 	if err != nil {
 		return yamlFault(err, func(within int) int {
 			if within > c.cutAfter {
@@ -175,11 +164,8 @@ func (c *yamlCutter) endDocument() error {
 
 func (in *input) yamlDocument(text []byte, line int) error {
 	data, err := yamlToJSON(text)
-	switch {
-	case err == nil:
+	if err == nil {
 		return in.document(data, line, metav1.TypeMeta{}, 0)
-	case !statesAPI.Match(text): // prose or a table is not broken YAML
-		return nil
 	}
 	return yamlFault(err, func(within int) int { return line + within - 1 })
 }
@@ -201,6 +187,9 @@ func yamlFault(err error, lineInFile func(within int) int) error {
 func yamlToJSON(text []byte) ([]byte, error) {
 	if data, ok := blockToJSON(text); ok {
 		return data, nil
+	}
+	if err := checkAliases(text); err != nil {
+		return nil, err
 	}
 	return yaml.YAMLToJSON(text)
 }
