@@ -13,12 +13,14 @@ import (
 	"github.com/natefinch/atomic"
 	"github.com/spf13/cobra"
 
+	"github.com/nodefit/kubectl-nodefit/internal/anonymize"
 	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
 	"github.com/nodefit/kubectl-nodefit/internal/term"
 )
 
 type snapshotCommand struct {
 	*env
+	anonymize bool
 }
 
 func newSnapshotCommand(e *env) *cobra.Command {
@@ -42,6 +44,7 @@ few that rules read. Names, labels and messages stay unless --anonymize is given
 		Args: func(_ *cobra.Command, args []string) error { return x.check(args) },
 		RunE: func(cmd *cobra.Command, args []string) error { return x.run(cmd.Context(), args[0]) },
 	}
+	cmd.Flags().BoolVar(&x.anonymize, "anonymize", false, "Replace names, labels, images and addresses")
 	e.addLogsFlag(cmd.Flags())
 	return cmd
 }
@@ -83,6 +86,9 @@ func (x *snapshotCommand) run(ctx context.Context, path string) error {
 		return err
 	}
 	s, names := c.Snapshot, "It holds names, labels and messages; --anonymize replaces them."
+	if x.anonymize {
+		s, names = anonymize.Snapshot(s), "Names, labels, images and addresses are replaced; numbers and times stay."
+	}
 	var packed bytes.Buffer
 	if err := s.Write(&packed); err != nil {
 		return fmt.Errorf("cannot encode the snapshot: %w", err)
