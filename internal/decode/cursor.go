@@ -97,7 +97,7 @@ func (t *tidier) Read(p []byte) (int, error) {
 	}
 	end = min(end, len(p))
 	read, written := end, copy(p, text[:end])
-	if holdsAny(text[:end], "\x1b\r\xc2\xef") {
+	if holdsAny(text[:end], "\x00\x1b\r\xc2\xef") {
 		read, written = tidy(p, text, end)
 	}
 	_, _ = t.source.Discard(read) // it is buffered
@@ -124,7 +124,7 @@ func tidy(out, text []byte, end int) (read, written int) {
 		case c == 0xef && bytes.HasPrefix(rest, []byte("\ufeff")):
 			read += len("\ufeff")
 			continue
-		case c == '\r' && (bytes.HasPrefix(rest, []byte("\r\n")) || bytes.HasPrefix(rest, []byte("\r\r\n"))):
+		case c == 0, c == '\r' && (bytes.HasPrefix(rest, []byte("\r\n")) || bytes.HasPrefix(rest, []byte("\r\r\n"))):
 			read++
 			continue
 		case c == '\r':

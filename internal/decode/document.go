@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"golang.org/x/text/unicode/norm"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
@@ -125,10 +126,31 @@ func typeOf(data []byte) (stated metav1.TypeMeta) {
 func noteType(stated *metav1.TypeMeta, name string, value jsontext.Value) {
 	switch name {
 	case "apiVersion":
-		stated.APIVersion = cmp.Or(stated.APIVersion, unquoted(value))
+		stated.APIVersion = cmp.Or(stated.APIVersion, strings.ToLower(plainWord(value)))
 	case "kind":
-		stated.Kind = cmp.Or(stated.Kind, unquoted(value))
+		stated.Kind = cmp.Or(stated.Kind, properKind(plainWord(value)))
 	}
+}
+
+// plainWord and properKind forgive a retyped name, since an object of an unknown type is dropped in silence.
+func plainWord(value jsontext.Value) string {
+	return strings.Trim(norm.NFKC.String(unquoted(value)), " .")
+}
+
+func properKind(word string) string {
+	for _, kind := range snapshot.Kinds {
+		if n := len(kind.Kind); len(word) >= n && strings.EqualFold(word[:n], kind.Kind) {
+			if len(word) == n {
+				return kind.Kind
+			} else if strings.EqualFold(word[n:], "List") {
+				return kind.Kind + "List"
+			}
+		}
+	}
+	if strings.EqualFold(word, "List") {
+		return "List"
+	}
+	return word
 }
 
 func unquoted(value jsontext.Value) string {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"sync"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -66,7 +67,7 @@ func (in *input) read(r io.Reader) error {
 			return errEmpty
 		case wide:
 			r = transform.NewReader(buffered, unicode.UTF16(order, unicode.IgnoreBOM).NewDecoder())
-		case bytes.IndexByte(start, 0) >= 0:
+		case isBinary(start):
 			return errNoObjects
 		case snapshot.OpensFile(start):
 			return in.readSnapshot(buffered)
@@ -82,6 +83,12 @@ func (in *input) readPlain(c *cursor) error {
 		return in.readBundleFile(c, file)
 	}
 	return in.readMixed(c)
+}
+
+// isBinary allows for the stray zero that a terminal's recording may hold.
+func isBinary(start []byte) bool {
+	zeros := bytes.Count(start, []byte{0})
+	return zeros*100 > len(start) || zeros > 0 && len(bytes.ToValidUTF8(start, nil)) < len(start)-utf8.UTFMax
 }
 
 // unmarkedUTF16 goes by the zero that is half of every ASCII character.

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 	"testing/iotest"
+	"time"
 
 	"golang.org/x/text/encoding/unicode"
 
@@ -51,6 +52,8 @@ func dressed() map[string]string {
 			forms[format+" "+name] = form
 		}
 	}
+	forms["retyped kinds"] = strings.NewReplacer(`"Node"`, `"NODE"`, `"Pod"`, `"Ｐｏｄ."`, `"List"`, `"list"`).Replace(both)
+	forms["a stray zero"] = strings.Replace(both, ",", ",\x00", 1)
 	forms["log lines between"] = node + "\n" + `{"level":"info","kind":"Pod","msg":"hello"}` + "\n" + pod
 	return forms
 }
@@ -92,6 +95,15 @@ func TestADumpLargerThanTheTextLimitStreamsBehindAWarning(t *testing.T) {
 	parts = append(parts, strings.NewReader(node+`],"kind":"List"}`))
 	if err := Stream(t.Context(), snapshot.NewBuilder(), "dump", io.MultiReader(parts...)); err != nil {
 		t.Error(err)
+	}
+}
+
+func TestATimeMayBeWrittenAnew(t *testing.T) {
+	for _, stamp := range []string{"2026-03-01 10:00:00Z", "2026-03-01 10:00:00+00:00", "2026-03-01T12:00:00+0200"} {
+		s := snapshotOf(t, "kind: Lease\nmetadata:\n  name: a\n  creationTimestamp: "+stamp+"\nspec:\n  renewTime: "+stamp+"\n")
+		if got := s.Source.CapturedAt.Format(time.RFC3339); got != "2026-03-01T10:00:00Z" {
+			t.Errorf("%s gave %s", stamp, got)
+		}
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 	"time"
 
@@ -18,12 +19,13 @@ var (
 	// lenient accepts what the API server's decoder accepts.
 	lenient = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 	// lean passes over the bulk that the builder never reads.
-	lean = leanOptions()
+	lean   = objectOptions(unread)
+	entire = objectOptions(nil)
 )
 
-func leanOptions() json.Options {
-	unmarshalers := []*json.Unmarshalers{json.UnmarshalFromFunc(unmarshalTime)}
-	for _, t := range unread {
+func objectOptions(skipped []unreadType) json.Options {
+	unmarshalers := []*json.Unmarshalers{json.UnmarshalFromFunc(unmarshalTime), json.UnmarshalFromFunc(unmarshalMicroTime)}
+	for _, t := range skipped {
 		unmarshalers = append(unmarshalers, t.skipJSON)
 	}
 	return json.JoinOptions(lenient, json.WithUnmarshalers(json.JoinUnmarshalers(unmarshalers...)))
@@ -37,10 +39,31 @@ func unmarshalTime(decoder *jsontext.Decoder, t *metav1.Time) error {
 	}
 	var parsed time.Time
 	if parsed.UnmarshalJSON(value) != nil {
-		return t.UnmarshalJSON(value)
+		return t.UnmarshalJSON(asRFC3339(value))
 	}
 	t.Time = parsed
 	return nil
+}
+
+func unmarshalMicroTime(decoder *jsontext.Decoder, t *metav1.MicroTime) error {
+	var parsed metav1.Time
+	err := unmarshalTime(decoder, &parsed)
+	t.Time = parsed.Time
+	return err
+}
+
+var rewrittenTime = regexp.MustCompile(`^("\d{4}-\d\d-\d\d)[ T]([\d:.]+) ?(?:(Z)|([+-]\d\d):?(\d\d))"$`)
+
+// asRFC3339 mends a time that another program wrote anew, as Python's YAML does with a space for the T.
+func asRFC3339(value []byte) []byte {
+	m := rewrittenTime.FindSubmatch(value)
+	switch {
+	case m == nil:
+		return value
+	case m[3] != nil:
+		return fmt.Appendf(nil, `%sT%sZ"`, m[1], m[2])
+	}
+	return fmt.Appendf(nil, `%sT%s%s:%s"`, m[1], m[2], m[4], m[5])
 }
 
 // JSONObject reads one object of a known kind into b.
@@ -49,7 +72,7 @@ func JSONObject(b *snapshot.Builder, kind *snapshot.Kind, data []byte) error {
 	err := json.Unmarshal(data, object, lean)
 	if err == nil && runsComponent(object) {
 		object = kind.New()
-		err = json.Unmarshal(data, object, lenient)
+		err = json.Unmarshal(data, object, entire)
 	}
 	if err != nil {
 		return fmt.Errorf("%s %s", label(kind, object), wrongField(err))
