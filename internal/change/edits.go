@@ -24,7 +24,18 @@ func (e Edit) Apply(p *Plan) { e.record(p.intent(e.Workload)) }
 // Print records the edit for the workload's one patch.
 func (e Edit) Print(s *Script) { e.record(s.intent(e.Workload)) }
 
-func (e Edit) record(i *Intent) { i.Edits = append(i.Edits, e.Edit) }
+// record drops an edit that leaves the template as it is. What it would take
+// from a pod was put there on admission, and would be again.
+func (e Edit) record(i *Intent) {
+	if template := templateShape(e.Workload); template != nil {
+		before := i.Edited(template)
+		after := before.Clone()
+		if e.Edit.edit(after); len(specPatch(before, after)) == 0 {
+			return
+		}
+	}
+	i.Edits = append(i.Edits, e.Edit)
+}
 
 // Tolerate adds a toleration for exactly one taint.
 type Tolerate struct{ Taint corev1.Taint }
@@ -34,7 +45,9 @@ func (t Tolerate) edit(s *snapshot.Shape) {
 	if t.Taint.Value == "" {
 		toleration.Operator = corev1.TolerationOpExists
 	}
-	s.Tolerations = append(s.Tolerations, toleration)
+	if !slices.Contains(s.Tolerations, toleration) {
+		s.Tolerations = append(s.Tolerations, toleration)
+	}
 }
 
 // TolerateForever lifts the time limit from the tolerations of a taint's key.

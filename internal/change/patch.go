@@ -54,7 +54,13 @@ func (p patch) nest(key string, child patch) {
 func specPatch(before, after *snapshot.Shape) patch {
 	p := patch{}
 	setIfChanged(p, "tolerations", before.Tolerations, after.Tolerations)
-	setIfChanged(p, "priorityClassName", before.PriorityClass, after.PriorityClass)
+	if before.PriorityClass != after.PriorityClass {
+		// Admission refuses a pod whose template still gives the old class's values.
+		p["priorityClassName"], p["priority"] = encode(after.PriorityClass), json.RawMessage("null")
+		if before.NeverPreempts {
+			p["preemptionPolicy"] = json.RawMessage("null")
+		}
+	}
 	setIfChanged(p, "schedulerName", before.SchedulerName, after.SchedulerName)
 	p.nest("nodeSelector", selectorPatch(before.NodeSelector, after.NodeSelector))
 	p.nest("affinity", affinityPatch(before, after))

@@ -71,8 +71,27 @@ func (c Delete) Apply(p *Plan) { p.Deleted = append(p.Deleted, c.Pods...) }
 // Print prints one command for each namespace.
 func (c Delete) Print(s *Script) {
 	for _, pods := range cluster.GroupBy(c.Pods, func(p *snapshot.Pod) string { return p.Namespace }) {
-		s.kubectl(pods[0].Namespace, append([]string{"delete", "pod"}, podNames(pods)...)...)
+		args := append([]string{"delete", "pod"}, podNames(pods)...)
+		// kubectl can wait for ever on a pod that has come back under the same name.
+		if slices.ContainsFunc(pods, func(p *snapshot.Pod) bool { return p.Owner != nil && p.Owner.Kind == "StatefulSet" }) {
+			args = append(args, "--wait=false")
+		}
+		s.kubectl(pods[0].Namespace, args...)
 	}
+}
+
+// Renew has a workload make its stale pods anew, from the template.
+type Renew struct {
+	Workload *cluster.Workload
+	Delete
+}
+
+// Print prints the deletion, after what it needs to take effect.
+func (c Renew) Print(s *Script) {
+	if strategy := explicitPartition(c.Workload); strategy != nil {
+		s.kubectl(c.Workload.Ref.Namespace, "patch", c.Workload.Target(), "-p", strategy.under("spec", "updateStrategy").String())
+	}
+	c.Delete.Print(s)
 }
 
 // RaiseQuota sets one entry of a ResourceQuota.
@@ -127,6 +146,7 @@ func (s *Script) printIntent(i *Intent) {
 	switch kind := w.Ref.Kind; {
 	case len(spec) == 0 && i.Restart:
 		s.kubectl(w.Ref.Namespace, "rollout", "restart", w.Target())
+		return // there is nothing for a manager to revert
 	case len(spec) == 0:
 		return
 	case kind == "CronJob":
@@ -143,6 +163,9 @@ func (s *Script) printIntent(i *Intent) {
 	case snapshot.WorkloadAPIVersion(kind) == "":
 		s.Manual = append(s.Manual, fmt.Sprintf("In the pod template of %s, set %s", w.Target(), edits))
 	default:
+		if len(waiting) > 0 {
+			spec.nest("updateStrategy", explicitPartition(w))
+		}
 		s.kubectl(w.Ref.Namespace, "patch", w.Target(), "-p", spec.under("spec").String())
 		s.finishRollout(w, waiting)
 	}
@@ -157,6 +180,15 @@ func (s *Script) finishRollout(w *cluster.Workload, waiting []*snapshot.Pod) {
 	if ReplacesByHand(w) {
 		Delete{waiting}.Print(s)
 	}
+}
+
+// explicitPartition makes sure that a StatefulSet's deleted pod comes back from the
+// template. Where rollingUpdate is left out, it may come back from the old revision.
+func explicitPartition(w *cluster.Workload) patch {
+	if w.Ref.Kind != "StatefulSet" || w.Object == nil || w.Object.Strategy != "RollingUpdate" || w.Object.Partition > 0 {
+		return nil
+	}
+	return patch{"partition": encode(0)}.under("rollingUpdate")
 }
 
 // ReplacesByHand reports whether a workload leaves a waiting pod be when its template changes.

@@ -34,6 +34,18 @@ func (c *candidate) same(other *candidate) bool {
 	return slices.Equal(c.Commands, other.Commands) && slices.Equal(c.Manual, other.Manual) && (len(c.Commands) > 0 || c.Summary == other.Summary)
 }
 
+// needlessBeside reports whether a fix of several parts holds one that works on its own.
+func (c *candidate) needlessBeside(other *candidate) bool {
+	alone := changesOf(other.parts)
+	if other.Simulation != report.Passed {
+		return false
+	}
+	enough, adds := alone[0].(change.AddNodes)
+	return holds(c.parts, other.parts[0]) || adds && len(alone) == 1 && slices.ContainsFunc(changesOf(c.parts), func(part change.Change) bool {
+		return change.Alike(enough, part) && part.(change.AddNodes).Count >= enough.Count
+	})
+}
+
 // tryFixes simulates the findings' fixes in the order given, which is the worst first.
 func tryFixes(in *rule.Input, findings []*finding, o Options) {
 	b := &bench{flags: o.KubectlFlags, blind: !in.SeesAllPods() || in.SomePodsHide(snapshot.FieldAffinity)}
@@ -71,8 +83,12 @@ func (b *bench) curesOf(f *finding, cures map[snapshot.Ref][]*candidate) []*cand
 // candidates drops the fixes that fail, but for those that people would reach for.
 func (b *bench) candidates(f *finding) []*candidate {
 	var kept, dropped []*candidate
-	for _, fix := range f.Fixes {
-		alone, mended := b.try(f, fix)
+	lone, longer := make([]*candidate, len(f.Fixes)), make([][]*candidate, len(f.Fixes))
+	for i, fix := range f.Fixes {
+		lone[i], longer[i] = b.try(f, fix)
+	}
+	for i, fix := range f.Fixes {
+		alone, mended := lone[i], cluster.Where(longer[i], func(c *candidate) bool { return !slices.ContainsFunc(lone, c.needlessBeside) })
 		if kept = append(kept, mended...); mended != nil {
 			alone.Summary += ", and nothing else"
 		}

@@ -49,19 +49,27 @@ func judge(out *whatif.Outcome, a aim, goal rule.Goal) (report.Simulation, strin
 	case out.AtZero && short.Unplaced != nil:
 		return report.NotRun, "no node that exists would take them all, and what a group at zero would add cannot be seen"
 	}
+	if stuck := len(short.Addressless); goal == nil && short.Lost == 0 && stuck > 0 && stuck == len(a.pods) {
+		return report.Failed, term.Count(stuck, "pod") + " would bind, and get no IP"
+	}
 	return report.Failed, words + "; " + trouble(out, short)
 }
 
 // starts counts the aim's pods that would run. A workload may keep the stuck pods that other findings speak of.
 func starts(out *whatif.Outcome, a aim) (met bool, words string, short *whatif.Fate) {
-	total, left, rolled := len(a.pods)+a.missing, 0, false
+	total, left, running, rolled := len(a.pods)+a.missing, 0, 0, false
 	for _, w := range a.workloads {
 		fate := out.Of(w)
-		others := len(cluster.Where(fate.WasStuck, func(p *snapshot.Pod) bool { return !a.pods[p] }))
+		aimed := len(cluster.Where(fate.WasStuck, func(p *snapshot.Pod) bool { return a.pods[p] }))
+		// In a rollout, more pods wait than are wanted. The extra ones are neither to start nor an excuse.
+		total -= max(aimed-max(fate.Want, 1), 0)
+		newest := w.Newest()
+		others := len(cluster.Where(fate.WasStuck, func(p *snapshot.Pod) bool { return !a.pods[p] && cluster.Revision(p) == cluster.Revision(newest) }))
+		others = min(others, max(fate.WasShort-aimed, 0))
 		if fate.Short > others {
 			left, short = left+fate.Short-others, cmp.Or(short, fate)
 		}
-		rolled = rolled || fate.Stopped > 0
+		running, rolled = running+fate.Running, rolled || fate.Stopped > 0
 	}
 	switch {
 	case total == 0:
@@ -69,7 +77,7 @@ func starts(out *whatif.Outcome, a aim) (met bool, words string, short *whatif.F
 	case short != nil && left > total:
 		return false, term.Count(left, "pod") + " would not be up", short
 	case short == nil && rolled:
-		return true, fmt.Sprintf("%d of %s would start, and those replaced would run again", total, term.Count(total, "pod")), nil
+		return true, fmt.Sprintf("%d of %s would run", running, term.Count(running, "pod")), nil
 	}
 	return short == nil, fmt.Sprintf("%d of %s would start", total-left, term.Count(total, "pod")), short
 }
@@ -88,9 +96,9 @@ func conditions(out *whatif.Outcome) string {
 	case grown > 0:
 		words += ", if the cloud grants the autoscaler " + term.Count(grown, "node")
 	case out.Added > 1:
-		words += fmt.Sprintf(", if the %d nodes are granted and join together", out.Added)
+		words += fmt.Sprintf(", if the cloud grants %d nodes at once", out.Added)
 	case out.Added == 1:
-		words += ", if the node is granted and joins"
+		words += ", if the cloud grants the node"
 	}
 	return words
 }

@@ -1,6 +1,7 @@
 package diagnosis
 
 import (
+	"reflect"
 	"slices"
 	"strings"
 
@@ -120,6 +121,9 @@ func (b *bench) mend(a aim, parts []rule.Fix, failure *whatif.Outcome, tries int
 	}
 	var mended []*candidate
 	for _, next := range b.remedies(a, failure) {
+		if _, adds := next.Changes[0].(change.AddNodes); !adds && holds(parts, next) {
+			continue
+		}
 		longer := joined(parts, next)
 		switch c, failure := b.run(a, longer); {
 		case c.Simulation == report.Passed:
@@ -153,12 +157,19 @@ func (b *bench) remedies(a aim, out *whatif.Outcome) []rule.Fix {
 		}
 		fixes := cluster.Where(problem.For(&set.Blockers[0]), possible)
 		// A rollout that is only stuck for a place to surge to goes on once an old pod may leave.
-		if w.Ref.Kind == "Deployment" && fate.Running >= fate.Want && fate.Short > 0 {
-			fixes = slices.Insert(fixes, 0, problem.OneAtATime())
+		if oldPodsRun := fate.Running > fate.Want-fate.Short; w.Ref.Kind == "Deployment" && fate.Short > 0 && oldPodsRun {
+			pace := problem.OneAtATime()
+			fixes = slices.Insert(slices.DeleteFunc(fixes, func(f rule.Fix) bool { return f.Summary == pace.Summary }), 0, pace)
 		}
 		return fixes[:min(len(fixes), 2)]
 	}
 	return nil
+}
+
+func holds(parts []rule.Fix, fix rule.Fix) bool {
+	return slices.ContainsFunc(parts, func(part rule.Fix) bool {
+		return part.Summary == fix.Summary && reflect.DeepEqual(part.Changes, fix.Changes)
+	})
 }
 
 // joined adds a part to a fix. More of the same replaces the part that fell short.

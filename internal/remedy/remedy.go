@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
+	"github.com/nodefit/kubectl-nodefit/internal/admit"
 	"github.com/nodefit/kubectl-nodefit/internal/autoscale"
 	"github.com/nodefit/kubectl-nodefit/internal/blocker"
 	"github.com/nodefit/kubectl-nodefit/internal/change"
@@ -47,6 +48,9 @@ func (p Problem) For(b *blocker.Blocker) []rule.Fix {
 	if p.LeftToPool(b) {
 		return p.AskKarpenter()
 	}
+	if fix := p.renew(b); fix != nil {
+		return fix
+	}
 	switch b.Kind {
 	case blocker.Cordon:
 		return p.uncordon()
@@ -69,6 +73,26 @@ func (p Problem) For(b *blocker.Blocker) []rule.Fix {
 		return []rule.Fix{p.Edit("Make the pod affinity a preference", "Pods may then run apart from those they should join", change.Prefer{Key: b.Name})}
 	}
 	return nil
+}
+
+// renew serves where the template is mended already, and the workload will not replace the pod from before.
+func (p Problem) renew(b *blocker.Blocker) []rule.Fix {
+	stale := cluster.Where(p.Workload.Live(), func(pod *snapshot.Pod) bool {
+		return pod.Unscheduled() && change.DriftOf(p.Cluster, p.Workload, pod) != change.NoDrift
+	})
+	if !slices.Contains(stale, p.Pod) {
+		return nil
+	}
+	fork := p.Cluster.Fork()
+	blockers := fit.New(fork, admit.Pod(fork, p.Workload, 0)).Node(p.Set.Nodes[0]).Blockers
+	if slices.ContainsFunc(blockers, func(next blocker.Blocker) bool { return next.Kind == b.Kind && next.Name == b.Name }) {
+		return nil
+	}
+	if p.Workload.Batch() {
+		return []rule.Fix{rule.Advice("Delete the waiting Job, which is from an earlier template", "The CronJob's next Job would not have this problem; kubectl create job --from starts one now")}
+	}
+	summary := fmt.Sprintf("Delete the stuck %s, which no longer %s the template", plural(len(stale), "pod"), term.Agree(len(stale), "matches", "match"))
+	return []rule.Fix{{Summary: summary, Changes: []change.Change{change.Renew{Workload: p.Workload, Delete: change.Delete{Pods: stale}}}}}
 }
 
 // Edit is a fix that changes the workload's pods.
@@ -116,11 +140,12 @@ func (p Problem) sharesDomain() bool {
 	return slices.ContainsFunc(p.Set.Of(blocker.AntiAffinity, blocker.OthersAntiAffinity), func(b blocker.Blocker) bool { return b.Name != corev1.LabelHostname })
 }
 
-// OneAtATime lets an old pod leave before its successor is placed.
+// OneAtATime lets an old pod leave before its successor is placed. The replicas that are missing already count against maxUnavailable.
 func (p Problem) OneAtATime() rule.Fix {
+	short := 1 + p.missing()
 	return rule.Fix{
-		Summary: "Let one old pod leave before its successor starts", GivesUp: "Each rollout then runs one replica short for a while",
-		Changes: []change.Change{change.Pace{Workload: p.Workload, Rollout: snapshot.Rollout{MaxSurge: new(intstr.FromInt32(0)), MaxUnavailable: new(intstr.FromInt32(1))}}},
+		Summary: "Let one old pod leave before its successor starts", GivesUp: "Each rollout then runs " + term.Count(short, "replica") + " short for a while",
+		Changes: []change.Change{change.Pace{Workload: p.Workload, Rollout: snapshot.Rollout{MaxSurge: new(intstr.FromInt32(0)), MaxUnavailable: new(intstr.FromInt(short))}}},
 	}
 }
 
@@ -130,9 +155,15 @@ func (p Problem) OwnPredecessor(holder *snapshot.Pod) bool {
 }
 
 // Surging reports whether all the replicas wanted have a node, so that only a rollout's extra pods wait.
-func (p Problem) Surging() bool {
+func (p Problem) Surging() bool { return p.missing() == 0 }
+
+// missing counts the replicas wanted that have no node.
+func (p Problem) missing() int {
+	if p.Workload.Object == nil {
+		return 0
+	}
 	placed := cluster.Where(p.Workload.Live(), func(p *snapshot.Pod) bool { return p.NodeName != "" })
-	return p.Workload.Object == nil || len(placed) >= p.Workload.Desired()
+	return max(p.Workload.Desired()-len(placed), 0)
 }
 
 // forRival serves where one pod excludes another from its node or zone.
@@ -142,7 +173,11 @@ func (p Problem) forRival(b *blocker.Blocker) []rule.Fix {
 		fixes = append(fixes, p.OneAtATime())
 	}
 	if b.Kind == blocker.AntiAffinity {
-		fixes = append(fixes, p.Edit("Make the anti-affinity a preference", "Pods that should be apart may then fail together", change.Prefer{Key: b.Name, Anti: true}))
+		givesUp := "Pods that should be apart may then fail together"
+		if b.Holder != nil && p.Cluster.WorkloadOf(b.Holder).Ref == p.Workload.Ref {
+			givesUp += ". The scheduler may take five minutes to see that an old pod has left"
+		}
+		fixes = append(fixes, p.Edit("Make the anti-affinity a preference", givesUp, change.Prefer{Key: b.Name, Anti: true}))
 	}
 	return append(fixes, p.AddNodes()...)
 }

@@ -24,6 +24,9 @@ func (t *trial) create(x *team, pin string) bool {
 	if x.fate.Refusal = cmp.Or(x.barred, t.refusal(x.model, t.charged, t.plan.QuotaHard)); x.fate.Refusal != "" {
 		return false
 	}
+	if x.drift == change.MaybeStale {
+		t.out.doubt("the pods of " + x.Name() + " differ from its template, and a webhook may change the next one too")
+	}
 	pod := &snapshot.Pod{
 		Meta:  snapshot.Meta{Namespace: x.Ref.Namespace, Name: fmt.Sprintf("%s-new-%d", x.Ref.Name, t.moves), Created: t.Now()},
 		Shape: x.model.Shape, Labels: x.model.Labels, Annotations: x.model.Annotations, Owner: x.model.Owner, Unseen: x.model.Unseen,

@@ -25,6 +25,8 @@ type team struct {
 	pace snapshot.Rollout
 	// vacant are the nodes on which a DaemonSet is to have a pod and has none.
 	vacant []string
+	// drift is how its newest pod, which waits, differs from the template. The model then follows the template.
+	drift change.Drift
 	// sick marks a workload whose pods fail for a reason of their own, such as a missing image.
 	sick bool
 	// barred is why admission refuses its pods, where that is beyond the model.
@@ -67,10 +69,17 @@ func (t *trial) team(w *cluster.Workload) *team {
 	if w.Object != nil {
 		x.pace = w.Object.Rollout
 	}
-	x.model = t.nextPod(w)
+	if x.model = t.nextPod(w); x.model != nil && x.model.Unscheduled() {
+		if x.drift = change.DriftOf(t.Cluster, w, x.model); x.drift != change.NoDrift {
+			x.model = t.renewed(w, x.model)
+		}
+	}
 	for _, pod := range w.Live() {
 		m := &member{Pod: pod, state: t.stateOf(pod), refusedAt: -1}
 		m.ran, m.old = m.state == running, x.rolls() && x.model != nil && cluster.Revision(pod) != cluster.Revision(x.model)
+		if x.drift != change.NoDrift {
+			m.old = x.rolls() && change.DriftOf(t.Cluster, w, pod) != change.NoDrift
+		}
 		if x.members = append(x.members, m); m.ran {
 			x.fate.Ran++
 		} else {
@@ -109,6 +118,18 @@ func (t *trial) nextPod(w *cluster.Workload) *snapshot.Pod {
 		return admit.Pod(t.now, w, 0)
 	}
 	return newest
+}
+
+// renewed is what the template makes now, with the containers that were injected into a stale pod.
+func (t *trial) renewed(w *cluster.Workload, stale *snapshot.Pod) *snapshot.Pod {
+	pod := admit.Pod(t.now, w, 0)
+	for _, c := range stale.Shape.Clone().Containers {
+		if !slices.ContainsFunc(pod.Shape.Containers, func(own snapshot.Container) bool { return own.Name == c.Name }) {
+			pod.Shape.Containers = append(pod.Shape.Containers, c)
+		}
+	}
+	pod.Shape.Sum()
+	return pod
 }
 
 // learnFromRefusals notes where the cluster does less than the model would, so that no fix takes the credit.
@@ -181,7 +202,7 @@ func (t *trial) revise(x *team, intent *change.Intent) {
 	if intent.Object != nil {
 		x.Workload = &cluster.Workload{Ref: x.Ref, Object: intent.Object, Pods: x.Pods}
 		t.now.Adopt(x.Ref, x.Workload)
-		x.pace, x.model, x.sick, x.barred = intent.Object.Rollout, admit.Pod(t.now, x.Workload, 0), false, ""
+		x.pace, x.model, x.sick, x.barred, x.drift = intent.Object.Rollout, admit.Pod(t.now, x.Workload, 0), false, "", change.NoDrift
 		if x.Ref.Kind == "DaemonSet" {
 			t.offerNodes(x)
 		} else if intent.Replicas == nil {
@@ -222,6 +243,9 @@ func (t *trial) revise(x *team, intent *change.Intent) {
 func (t *trial) revised(x *team, intent *change.Intent) *snapshot.Pod {
 	model := x.model.On("")
 	model.Shape = intent.Edited(model.Shape)
+	if class := snapshot.Find(t.RuntimeClasses, "", model.Shape.RuntimeClass); class != nil && model.Shape.NodeSelector != nil {
+		maps.Copy(model.Shape.NodeSelector, class.NodeSelector) // admission puts it back
+	}
 	if key := admit.RevisionLabel(x.Ref.Kind); key != "" {
 		model.Labels = map[string]string{}
 		maps.Copy(model.Labels, x.model.Labels)

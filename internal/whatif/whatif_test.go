@@ -91,7 +91,7 @@ func TestARolloutRestartsTheRunningPods(t *testing.T) {
 			w.Running("batch-1", "batch-2")
 			w.Pending(1)
 			fix := fixOf(t, c.Diagnose(), taintRule, "Tolerate")
-			want(t, fix, report.Passed, 2, "those replaced would run again")
+			want(t, fix, report.Passed, 2, "3 of 3 pods would run")
 			if deletes := strings.Contains(strings.Join(fix.Commands, "\n"), "delete pod web-2"); deletes != (name == "StatefulSet") {
 				t.Errorf("commands %q", fix.Commands)
 			}

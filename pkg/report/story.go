@@ -205,6 +205,8 @@ func planOf(findings []*Finding) plan {
 			}
 		}
 	}
+	// What could be pasted is the nearest temptation.
+	slices.SortStableFunc(p.futile, func(a, b *Fix) int { return cmp.Compare(min(len(b.Commands), 1), min(len(a.Commands), 1)) })
 	slices.SortStableFunc(p.viable, func(a, b *Fix) int { return cmp.Compare(a.order(), b.order()) })
 	return p
 }

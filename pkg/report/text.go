@@ -5,6 +5,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/nodefit/kubectl-nodefit/internal/term"
 )
@@ -28,6 +29,9 @@ const (
 	fixesShown    = 3
 	notesListed   = 8
 )
+
+// widestFutile is the longest summary that has its reason beside it.
+const widestFutile = 26
 
 const seeTheRest = "Add --all, or narrow with TYPE/NAME, -n or --rule."
 
@@ -239,8 +243,21 @@ func (t *textWriter) plan(p plan) {
 	if p.futile != nil {
 		t.Blank()
 		t.Prose(0, term.Bad, "WILL NOT WORK")
-		for _, fix := range p.futile {
+		t.futile(p.futile)
+	}
+}
+
+// futile lines the reasons up in a column, where that leaves them room.
+func (t *textWriter) futile(fixes []*Fix) {
+	column := 0
+	for _, fix := range fixes {
+		column = max(column, utf8.RuneCountInString(fix.Summary))
+	}
+	for _, fix := range fixes {
+		if column > widestFutile {
 			t.Labelled("  - ", term.Plain, 4, fix.Summary+": "+sentence(fix.Outcome))
+		} else {
+			t.Labelled(fmt.Sprintf("  %-*s  ", column, fix.Summary), term.Plain, column+4, fix.Outcome)
 		}
 	}
 }

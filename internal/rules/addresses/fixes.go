@@ -71,8 +71,9 @@ func fixesForExceeding(in *rule.Input, f fleet, full []*cluster.Node) []rule.Fix
 	}
 	fixes = append(fixes, cure(f, d))
 	if vpc := f.supply.VPC; vpc != nil && !vpc.Prefixes {
-		fix := rule.Fix{Summary: "Turn on prefix delegation", Futile: vpc.WhyNoPrefixes()}
+		fix := rule.Fix{Summary: "Prefix delegation", Futile: vpc.WhyNoPrefixes()}
 		if fix.Futile == "" {
+			fix.Summary = "Turn on prefix delegation"
 			fix.Manual = []string{"Set ENABLE_PREFIX_DELEGATION=true on DaemonSet kube-system/aws-node, or in its add-on's configuration, then replace the nodes"}
 			fix.GivesUp = "Each node then takes addresses in blocks of 16, which a tight or fragmented subnet cannot give"
 		}
@@ -186,7 +187,7 @@ func barringAll(in *rule.Input, ca *autoscale.ClusterAutoscaler, f fleet, d dema
 	}
 	cordoned := change.Apply(in.Cluster, []change.Change{change.Cordon{Nodes: cluster.Names(f.nodes)}}).Cluster
 	if ca.Halt == nil && ca.HaltOn(cordoned) != nil {
-		fixes = append(fixes, rule.Fix{Summary: "Cordon every node", Futile: ca.String() + " halts when no node is ready and uncordoned"})
+		fixes = append(fixes, rule.Fix{Summary: "Cordon every node", Futile: ca.String() + " halts with no ready node"})
 	}
 	return fixes
 }

@@ -41,7 +41,7 @@ func findTaint(in *rule.Input, w *rule.Wait, b *blocker.Blocker) []rule.Finding 
 		carriers, nearToleration(w.Pod.Shape.Tolerations, b.Taint))
 	f.Facts.Taint = taint
 	if f.Causes = rule.Reaction(in, w.Blamed.Nodes); f.Causes != nil {
-		f.Evidence = append(f.Evidence, "Those nodes are out of pod IPs, so the taint was likely set by hand for that")
+		f.Evidence = append(f.Evidence, "It was likely set by hand because those nodes are out of pod IPs")
 	}
 
 	problem := remedy.Of(in, w)
