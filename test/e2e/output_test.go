@@ -71,6 +71,10 @@ type fix struct {
 	Summary  string          `json:"summary"`
 	Commands []string        `json:"commands"`
 	Manual   json.RawMessage `json:"manual,omitempty"`
+
+	RestartsPods int    `json:"restartsPods"`
+	Simulation   string `json:"simulation"`
+	Outcome      string `json:"outcome"`
 }
 
 type explanation struct {

@@ -59,17 +59,29 @@ func (s *shell) nodefit(args ...string) result {
 
 func (s *shell) kubectl(args ...string) result {
 	s.t.Helper()
+	return s.run(filepath.Join(s.binDir, "kubectl"), args...)
+}
+
+// paste runs a line as a user would, and wants it to succeed.
+func (s *shell) paste(line string) {
+	s.t.Helper()
+	s.run("/bin/sh", "-ec", line).wantExit(0)
+}
+
+func (s *shell) run(program string, args ...string) result {
+	s.t.Helper()
 	ctx, cancel := context.WithTimeout(s.t.Context(), commandTimeout)
 	defer cancel()
 
 	var stdout, stderr strings.Builder
-	command := exec.CommandContext(ctx, filepath.Join(s.binDir, "kubectl"), args...)
-	command.Dir = s.home
+	command := exec.CommandContext(ctx, program, args...)
+	args = append([]string{filepath.Base(program)}, args...)
+	command.Dir, command.WaitDelay = s.home, time.Second // a child of sh outlives the timeout
 	command.Env = append([]string{"HOME=" + s.home, "PATH=" + pluginDir + string(os.PathListSeparator) + s.binDir}, s.env...)
 	command.Stdout, command.Stderr = &stdout, &stderr
 	err := command.Run()
 	if _, exited := errors.AsType[*exec.ExitError](err); err != nil && (!exited || ctx.Err() != nil) {
-		s.t.Fatalf("kubectl %s: %v\n%s", strings.Join(args, " "), errors.Join(err, ctx.Err()), &stderr)
+		s.t.Fatalf("%s: %v\n%s", strings.Join(args, " "), errors.Join(err, ctx.Err()), &stderr)
 	}
 	return result{t: s.t, args: args, exitCode: command.ProcessState.ExitCode(), stdout: stdout.String(), stderr: stderr.String()}
 }
@@ -82,7 +94,7 @@ type result struct {
 }
 
 func (r result) String() string {
-	return fmt.Sprintf("$ kubectl %s\nexit %d\nstdout:\n%s\nstderr:\n%s", strings.Join(r.args, " "), r.exitCode, r.stdout, r.stderr)
+	return fmt.Sprintf("$ %s\nexit %d\nstdout:\n%s\nstderr:\n%s", strings.Join(r.args, " "), r.exitCode, r.stdout, r.stderr)
 }
 
 func (r result) wantExit(code int) result {

@@ -8,9 +8,16 @@ import (
 // The node lifecycle controller is left out: it would find no heartbeats, and evict every pod.
 const controllers = "deployment,replicaset,statefulset,daemonset,job,disruption,garbagecollector,persistentvolume-binder,resourcequota"
 
-// StartControllers runs kube-controller-manager with the workload, volume and quota controllers.
+// From this release, NoExecute taints have a controller of their own.
+const minorWithTaintEviction = 29
+
+// StartControllers runs kube-controller-manager with the workload, volume, quota and taint controllers.
 func (c *Cluster) StartControllers() error {
-	_, err := c.run("kube-controller-manager", append(c.clientFlags(), "--leader-elect=false", "--controllers="+controllers)...)
+	list := controllers
+	if c.Minor() >= minorWithTaintEviction {
+		list += ",taint-eviction-controller"
+	}
+	_, err := c.run("kube-controller-manager", append(c.clientFlags(), "--leader-elect=false", "--controllers="+list)...)
 	return err
 }
 
@@ -20,6 +27,15 @@ func (c *Cluster) StartScheduler() error {
 	// A scheduler that misses a renewal exits, so allow for a machine under load.
 	_, err := c.run("kube-scheduler", append(c.clientFlags(), "--leader-elect-lease-duration=90s", "--leader-elect-renew-deadline=60s")...)
 	return err
+}
+
+// StartBriefScheduler runs kube-scheduler without a Lease, so that another can follow it at once.
+func (c *Cluster) StartBriefScheduler() (stop func(), err error) {
+	scheduler, err := c.run("kube-scheduler", append(c.clientFlags(), "--leader-elect=false")...)
+	if err != nil {
+		return nil, err
+	}
+	return scheduler.stop, nil
 }
 
 const extendedSchedulerConfig = `apiVersion: kubescheduler.config.k8s.io/v1
