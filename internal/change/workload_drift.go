@@ -1,7 +1,9 @@
 package change
 
 import (
+	"path"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -9,7 +11,7 @@ import (
 	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
 )
 
-// Drift is how a pod differs from its workload's template, in ways that bear on its place.
+// Drift is how a pod differs from its workload's template.
 type Drift int
 
 // The drifts, by how surely they show that the template has changed since the pod was made.
@@ -38,6 +40,13 @@ func DriftOf(c *cluster.Cluster, w *cluster.Workload, pod *snapshot.Pod) Drift {
 			return Stale
 		}
 	}
+	for _, container := range template.Containers {
+		if slices.ContainsFunc(pod.Shape.Containers, func(own snapshot.Container) bool {
+			return own.Name == container.Name && tagOf(own.Image) != "" && tagOf(container.Image) != "" && tagOf(own.Image) != tagOf(container.Image)
+		}) {
+			return Stale
+		}
+	}
 	switch differs := func(p *snapshot.Pod) bool { return asksOtherwise(c, p.Shape, template) }; {
 	case !differs(pod):
 		return NoDrift
@@ -45,6 +54,13 @@ func DriftOf(c *cluster.Cluster, w *cluster.Workload, pod *snapshot.Pod) Drift {
 		return Stale
 	}
 	return MaybeStale
+}
+
+// tagOf is the part of an image's name that webhooks for mirrors and digests leave alone.
+func tagOf(image string) string {
+	name, _, _ := strings.Cut(image, "@")
+	_, tag, _ := strings.Cut(path.Base(name), ":")
+	return tag
 }
 
 // asksOtherwise reports a selector that the template lacks, or a request that it gives another value.

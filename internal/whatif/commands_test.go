@@ -161,3 +161,14 @@ func TestARolloutsOldPodsAreNoExcuse(t *testing.T) {
 		}
 	}
 }
+
+func TestAStuckPodHoldsBackARolloutThatAFixSetsOff(t *testing.T) {
+	for image, restarts := range map[string]int{"example.com/db:2": 1, "mirror.example.com:5000/db:1": 0} {
+		c, _ := reserved(t)
+		db := c.StatefulSet("shop/db")
+		db.Running("batch-1")
+		db.Pending(1)
+		db.Edit(func(s *corev1.PodSpec) { s.Containers[0].Image = image })
+		want(t, fixOf(t, c.Diagnose(), taintRule, "Remove"), report.Passed, restarts, "would")
+	}
+}

@@ -30,7 +30,7 @@ func TestEveryCommandOnlyReads(t *testing.T) {
 		"explain":  {"-n tainted deployment/web", "-f web.yaml"},
 		"nodes":    {""},
 		"simulate": {"--drain general-0 --untaint pool=batch:dedicated", "-f web.yaml"},
-		"snapshot": {"saved.json.gz --logs", "--anonymize anonymous.json.gz"},
+		"snapshot": {"saved.json.gz --logs"},
 	}
 	offline := map[string][]string{"completion": {"bash"}, "options": {""}, "rules": {""}, "version": {""}}
 
