@@ -124,7 +124,7 @@ func pendingHeadline(in *rule.Input, pods []*snapshot.Pod, s scope) string {
 		return "A pod is Pending" + wait + "."
 	case w.Bare():
 		return fmt.Sprintf("Pod %s Pending%s.", w.Name(), wait)
-	case !in.WholeIn(snapshot.Pods, w.Ref.Namespace) || len(w.Live()) == 1 || hidden:
+	case !in.WholeIn(snapshot.Pods, w.Ref.Namespace) || len(w.Live()) == 1 || hidden || in.SomePodsHide(snapshot.FieldStatus):
 		return fmt.Sprintf("%s of %s Pending%s.", term.Count(len(pods), "pod"), w.Name(), wait)
 	default:
 		return fmt.Sprintf("%d of %d %s pods Pending%s.", len(pods), len(w.Live()), w.Name(), wait)

@@ -14,8 +14,8 @@ var (
 	strippedColour = regexp.MustCompile(`(?:\\033|\\e|\\x1b|\\u001b|\^\[|␛|\x{fffd})?\[[0-9]{1,2}(?:;[0-9]{1,3})*m`)
 	quotation      = regexp.MustCompile(`^(?:>+ ?)+`)
 	fence          = regexp.MustCompile("^\\s*(?:```+|~~~+)[\\w-]*\\s*$|^\\s*\\{(?:code|noformat)[^}]*\\}\\s*$|^\\s*</?(?:pre|code|details)>\\s*$")
-	typography     = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ", "\u202f", " ", "\u3000", " ", "\u200b", "", "\ufeff", "",
-		"’", "'", "‘", "'", "“", `"`, "”", `"`, "&quot;", `"`, "&#39;", "'", "&lt;", "<", "&gt;", ">", "\t", "  ", "```", "\n```\n")
+	typography     = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ", "\u202f", " ", "\u3000", " ", "\u200b", "", "\x00", "", "\ufeff", "",
+		"’", "'", "‘", "'", "“", `"`, "”", `"`, "&quot;", `"`, "&#39;", "'", "&#x27;", "'", "<br>", "\n", "<br/>", "\n", "&lt;", "<", "&gt;", ">", "\t", "  ", "```", "\n```\n")
 )
 
 // Clean removes what terminals, chat programs and editors add to a text.

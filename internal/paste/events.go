@@ -39,6 +39,20 @@ var (
 	agePart    = regexp.MustCompile(`(?i)(\d+) ?([ydhms])`)
 )
 
+var innerRow = regexp.MustCompile(`(?i)(\S) +((?:normal|warning) +[a-z]+ +` + age + `\s)`)
+
+// partedRows restores the line breaks of a table that a form has run together.
+func partedRows(lines []string) []string {
+	parted := make([]string, 0, len(lines))
+	for _, line := range lines {
+		if hasEventType(line) {
+			line = innerRow.ReplaceAllString(line, "$1\n$2")
+		}
+		parted = append(parted, strings.Split(line, "\n")...)
+	}
+	return parted
+}
+
 func parseAge(text string) time.Duration {
 	units := map[string]time.Duration{"y": 365 * 24 * time.Hour, "d": 24 * time.Hour, "h": time.Hour, "m": time.Minute, "s": time.Second}
 	total := unknown
@@ -64,8 +78,14 @@ func (s *scanner) eventHeader(line string) bool {
 	return true
 }
 
+// hasEventType spares most lines the slower patterns.
+func hasEventType(line string) bool {
+	lower := strings.ToLower(line)
+	return strings.Contains(lower, "normal") || strings.Contains(lower, "warning")
+}
+
 func parseEvent(line string) *event {
-	if lower := strings.ToLower(line); !strings.Contains(lower, "normal") && !strings.Contains(lower, "warning") {
+	if !hasEventType(line) {
 		return nil
 	}
 	m := eventLine.FindStringSubmatch(line)

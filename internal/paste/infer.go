@@ -145,10 +145,12 @@ func (r *Reader) listedPods(c clock) []*describedPod {
 			p.guessOwner()
 			on := nodesWith[stemOf(row.namespace, row.name)]
 			name := row.name[:max(strings.LastIndexByte(row.name, '-'), 0)]
+			// With one node to go by, only the namespace tells a DaemonSet's pod from a Job's.
+			oneEach := on[n.Name] == 1 && len(on)*2 > len(r.nodes) && (len(on) > 1 || row.namespace == metav1.NamespaceSystem)
 			switch hostAgent := slices.Contains(hostAgents, name); {
 			case strings.HasSuffix(row.name, "-"+n.Name):
 				p.Annotations, p.Spec.HostNetwork = map[string]string{corev1.MirrorPodAnnotationKey: ""}, true
-			case p.OwnerReferences == nil && (hostAgent || on[n.Name] == 1 && len(on) > 1 && len(on)*2 > len(r.nodes)):
+			case p.OwnerReferences == nil && (hostAgent || oneEach):
 				p.OwnerReferences, p.Spec.HostNetwork = ownedBy("DaemonSet", name), hostAgent
 			}
 			pods = append(pods, p)

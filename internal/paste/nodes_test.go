@@ -68,3 +68,29 @@ func TestAShortWaitIsShownInFull(t *testing.T) {
 	run(t, listed, "diagnose").Says("CRITICAL")
 	run(t, listed+"13s Normal SuccessfulCreate replicaset/web Created pod: web-0\n", "diagnose").Says("The wait is still short")
 }
+
+// roomy raises max-pods past the 27 addresses of the nodes.
+func roomy(nodes string) string { return strings.ReplaceAll(nodes, "pods:    29", "pods:    110") }
+
+func TestListedPodsLeaveTheNetworksModeInDoubt(t *testing.T) {
+	run(t, roomy(describedNodes(20, 20)), "diagnose").Says("WARNING", "?/27", "describe daemonset aws-node")
+	run(t, roomy(describedNodes(40, 40)), "diagnose", "-o", "json").Diagnosis().Quiet()
+}
+
+func TestATaintOnFullNodesStays(t *testing.T) {
+	const pod = `Name: web-0
+Namespace: shop
+Node: <none>
+Status: Pending
+Containers:
+  web:
+    Image: web
+QoS Class: BestEffort
+Tolerations: <none>
+Events:
+  Warning FailedScheduling 9m default-scheduler 0/2 nodes are available: 2 node(s) had untolerated taint {full: yes}.
+`
+	nodes := strings.ReplaceAll(roomy(describedNodes(28, 28)), "Taints:             <none>", "Taints: full=yes:NoSchedule")
+	d := run(t, nodes+pod, "diagnose", "-o", "json").Diagnosis()
+	d.One("untolerated-taint").Follows(d.One("max-pods-exceeds-ips")).NeverAdvises("Remove the taint", "Tolerate")
+}

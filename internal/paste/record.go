@@ -11,7 +11,7 @@ import (
 )
 
 var (
-	klogEvent = regexp.MustCompile(`(?i)Event\(v1\.ObjectReference\{\s*Kind:\s*"(\w+)",\s*Namespace:\s*"([^"]*)",\s*Name:\s*"([^"]*)".*?reason:\s*'(\w+)'\s*(.*)`)
+	klogEvent = regexp.MustCompile(`(?i)Event\(\w+\.ObjectReference\{\s*Kind:\s*"(\w+)",\s*Namespace:\s*"([^"]*)",\s*Name:\s*"([^"]*)".*?reason:\s*'(\w+)'\s*(.*)`)
 	// Tools that follow several pods put their names before each line.
 	logHeader = regexp.MustCompile(`(?i)^\s*(?:(?:\S+\s+){0,3}?(?:[IWEF]\d{4}\s+\d\d:|\{"(?:level|ts)")|(?:\[\S+\]\s*)?(?:\d{4}-\d\d-\d\d[T ]\d\d:|\{\s*"))`)
 	// Go prints times so within a message, and never in a header.

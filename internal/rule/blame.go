@@ -44,7 +44,9 @@ func BlameReasons(reasons []message.Reason) *fit.Set {
 			return furthest.Kind == blocker.VolumeElsewhere || furthest.Kind == blocker.VolumeZone || r.Count >= furthest.Count
 		}
 		// Taints are tested first, so the selected nodes may be the tainted or cordoned ones.
-		return furthest.Kind == blocker.Selector && (r.Kind == blocker.Cordon || r.Taint != nil)
+		// One that is not named may be the control plane's, which has one node or three.
+		workers := r.Kind == blocker.Taint && r.Count != 1 && r.Count != 3
+		return furthest.Kind == blocker.Selector && (r.Kind == blocker.Cordon || r.Taint != nil || workers)
 	})
 	slices.SortStableFunc(blamed, func(a, b message.Reason) int { return cmp.Compare(b.Count, a.Count) })
 	set := &fit.Set{Count: furthest.Count}

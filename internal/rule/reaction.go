@@ -7,7 +7,7 @@ import "github.com/nodefit/kubectl-nodefit/internal/cluster"
 func Reaction(in *Input, closed []*cluster.Node) []Link {
 	var links []Link
 	for _, node := range closed {
-		if supply := in.Network.Supply(node); supply.Overcommits(node) && supply.Exhausted(node) {
+		if supply := in.Network.Supply(node); supply.Overcommits(node) && (supply.Exhausted(node) || in.SeemsOutOfAddresses(node)) {
 			links = append(links, Link{Rule: MaxPodsExceedsIPs, Subject: node.Ref()})
 		}
 	}

@@ -2,6 +2,7 @@
 package rule
 
 import (
+	"strings"
 	"time"
 
 	"github.com/nodefit/kubectl-nodefit/internal/change"
@@ -94,6 +95,9 @@ func Advice(summary string, steps ...string) Fix { return Fix{Summary: summary, 
 
 // Look is a fix that starts with a kubectl command that changes nothing.
 func Look(summary, namespace string, args ...string) Fix {
+	if strings.HasPrefix(namespace, "(") { // a label for a pasted table, which gives none
+		namespace = ""
+	}
 	return Fix{Summary: summary, Changes: []change.Change{change.Look{Namespace: namespace, Args: args}}}
 }
 

@@ -160,7 +160,16 @@ func some(names []string, noun string) string {
 	return strings.Join(names, "")
 }
 
-func (s Subject) key() string { return strings.TrimPrefix(s.Namespace+"/"+s.Name, "/") }
+func (s Subject) key() string {
+	// What a pasted text leaves unnamed has a label in brackets for a name, such as the number of its table.
+	switch {
+	case strings.HasPrefix(s.Namespace, "("):
+		return strings.Trim(s.Namespace, "()")
+	case strings.HasPrefix(s.Name, "("):
+		return "the unnamed " + strings.ToLower(s.Kind)
+	}
+	return strings.TrimPrefix(s.Namespace+"/"+s.Name, "/")
+}
 
 // alike groups findings that share a rule and a title, so that one can stand for the rest.
 func alike(findings []*Finding) [][]*Finding { return groupBy(findings, (*Finding).kind) }

@@ -81,10 +81,14 @@ func moveAway(summary, step string) fixer {
 
 func addressColumn(in *rule.Input) rule.Column {
 	return rule.Column{Header: "IPS", Cell: func(nodes []*cluster.Node) string {
-		if !in.Network.Supply(nodes[0]).Limited {
-			return rule.Span(nodes, podip.InUse)
+		used := rule.Span(nodes, podip.InUse)
+		if slices.ContainsFunc(nodes, rule.StatusHidden) {
+			used = "?"
 		}
-		return rule.Span(nodes, podip.InUse) + "/" + rule.Span(nodes, func(n *cluster.Node) int { return in.Network.Supply(n).Limit })
+		if !in.Network.Supply(nodes[0]).Limited {
+			return used
+		}
+		return used + "/" + rule.Span(nodes, func(n *cluster.Node) int { return in.Network.Supply(n).Limit })
 	}}
 }
 

@@ -3,6 +3,7 @@ package addresses
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/nodefit/kubectl-nodefit/internal/blocker"
 	"github.com/nodefit/kubectl-nodefit/internal/change"
@@ -57,9 +58,30 @@ func findExceeding(in *rule.Input) []rule.Finding {
 			found.Evidence = append(found.Evidence, earlierFailures(in))
 		}
 		found.Fixes = fixesForExceeding(in, f, full)
+		if f.supply.VPC != nil && f.supply.Assumed != "" && len(in.Stalls) == 0 && slices.ContainsFunc(f.nodes, rule.StatusHidden) {
+			doubtMode(in, f, &found)
+		}
 		findings = append(findings, found)
 	}
 	return findings
+}
+
+// doubtMode is for nodes whose pods are only listed, where prefix delegation would look the same.
+func doubtMode(in *rule.Input, f fleet, found *rule.Finding) {
+	const longest = 12 * time.Hour // for which stuck pods would go unnoticed
+	check := rule.Look("See whether ENABLE_PREFIX_DELEGATION is on; if it is, nothing is wrong", "kube-system", "describe", "daemonset", "aws-node")
+	if f.supply.VPC.WhyNoPrefixes() != "" {
+		return
+	}
+	found.Fixes = slices.Insert(found.Fixes, 0, check)
+	for _, node := range f.nodes {
+		old := cluster.Where(node.Pods, func(p *snapshot.Pod) bool { return !p.Created.IsZero() && in.Age(p.Created) > longest })
+		if len(old) > f.supply.SafeMaxPods() {
+			found.Severity, found.Fixes = report.Info, []rule.Fix{check}
+			found.Evidence = append(found.Evidence, fmt.Sprintf("%s has held %d pods for many hours, so prefix delegation is probably on", node.Name, len(old)))
+			return
+		}
+	}
 }
 
 // earlierFailures tells of pods that failed for want of an address and are gone.

@@ -206,5 +206,5 @@ func findUnexplained(in *rule.Input, w *rule.Wait) []rule.Finding {
 // autoscalerExplains reports a pod that is known only from an autoscaler's word, which other rules report.
 func autoscalerExplains(in *rule.Input, w *rule.Wait) bool {
 	spoke := in.LastEvent(w.Pod, "NotTriggerScaleUp", "TriggeredScaleUp", "FailedScaleUp", "FailedScheduling") != nil
-	return spoke && w.Said == nil && in.Autoscalers.Seen() && w.Pod.Unseen.Has(snapshot.FieldSpec)
+	return spoke && w.Said == nil && in.Autoscalers.Seen() && w.Pod.Unseen != 0
 }

@@ -2,6 +2,7 @@ package pending
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -57,6 +58,9 @@ func findTaint(in *rule.Input, w *rule.Wait, b *blocker.Blocker) []rule.Finding 
 	}
 	if w.Judge == nil {
 		return f.With(rule.Advice("Tolerate the taint, if these nodes are meant for the pod", "Add a toleration for "+taint+" to the pod template"))
+	}
+	if slices.ContainsFunc(w.Blamed.Nodes, in.SeemsOutOfAddresses) {
+		return f.With(rule.Advice("Keep the taint until the nodes have addresses to give", "A pod that is let onto them now would be placed, and never start"))
 	}
 	return f.With(problem.For(b)...)
 }
