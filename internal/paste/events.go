@@ -41,17 +41,8 @@ var (
 
 var innerRow = regexp.MustCompile(`(?i)(\S) +((?:normal|warning) +[a-z]+ +` + age + `\s)`)
 
-// partedRows restores the line breaks of a table that a form has run together.
-func partedRows(lines []string) []string {
-	parted := make([]string, 0, len(lines))
-	for _, line := range lines {
-		if hasEventType(line) {
-			line = innerRow.ReplaceAllString(line, "$1\n$2")
-		}
-		parted = append(parted, strings.Split(line, "\n")...)
-	}
-	return parted
-}
+// runTogether reports a row of events that has lost the line break before it.
+func runTogether(line string) bool { return hasEventType(line) && innerRow.MatchString(line+" ") }
 
 func parseAge(text string) time.Duration {
 	units := map[string]time.Duration{"y": 365 * 24 * time.Hour, "d": 24 * time.Hour, "h": time.Hour, "m": time.Minute, "s": time.Second}

@@ -43,7 +43,7 @@ func (r *Reader) size() int {
 // Read takes in a text.
 func (r *Reader) Read(text string) Found {
 	before, found := r.size(), Found{}
-	s := scanner{Reader: r, lines: partedRows(strings.Split(Clean(text), "\n"))}
+	s := scanner{Reader: r, lines: strings.Split(Clean(text), "\n")}
 	s.width = wrapWidth(s.lines)
 	for s.at < len(s.lines) {
 		line := s.lines[s.at]
@@ -98,8 +98,9 @@ func (s *scanner) prompt(line string) bool {
 		s.about = &snapshot.Ref{Kind: "Pod", Namespace: s.namespace, Name: strings.ToLower(firstGroup(described, line))}
 	}
 	// Its output may have lost the line break. What follows a pipe is a search.
-	unpiped, _, _ := strings.Cut(line, "|")
-	s.addQuoted(message.FindQuoted(unpiped), line)
+	if unpiped, _, _ := strings.Cut(line, "|"); runTogether(unpiped) || message.FindQuoted(unpiped) != nil {
+		return s.record()
+	}
 	s.at++
 	return true
 }

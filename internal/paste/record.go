@@ -29,24 +29,29 @@ func isMessage(line string) bool {
 // record reads an event, a line of a log or a message, with the lines that it was wrapped onto.
 func (s *scanner) record() bool {
 	first := s.lines[s.at]
-	if !opensLogLine(first) && parseEvent(first) == nil && !isMessage(first) && !s.brokenMessage() {
+	opens := opensLogLine(first) || parseEvent(first) != nil || runTogether(first) || isMessage(first)
+	if !opens && !s.brokenMessage() {
 		return false
 	}
-	line := s.unwrapped()
+	whole := s.unwrapped()
+	if runTogether(whole) {
+		whole = innerRow.ReplaceAllString(whole, "$1\n$2")
+	}
+	for line := range strings.SplitSeq(whole, "\n") {
+		s.readRecord(line)
+	}
+	return true
+}
+
+func (s *scanner) readRecord(line string) {
 	if e := parseEvent(line); e != nil {
 		s.add(e)
-		return true
-	}
-	if m := loggedEvent(line); m != nil {
+	} else if m := loggedEvent(line); m != nil {
 		s.ReadLog(line)
 		s.add(&event{about: &snapshot.Ref{Kind: m[1], Namespace: m[2], Name: m[3]}, reason: m[4], message: m[5], first: unknown, last: unknown})
-		return true
+	} else if prose := !opensLogLine(line) && message.Commonplace(line); prose || !s.ReadLog(line) {
+		s.addQuoted(message.FindQuoted(line), line)
 	}
-	if (opensLogLine(line) || !message.Commonplace(line)) && s.ReadLog(line) {
-		return true
-	}
-	s.addQuoted(message.FindQuoted(line), line)
-	return true
 }
 
 func loggedEvent(line string) []string {
