@@ -66,7 +66,7 @@ func (f fleet) finding(title, summary string) rule.Finding {
 		Facts:    report.Facts{MaxPods: f.maxPods, PodIPLimit: &s.Limit, SafeMaxPods: s.SafeMaxPods()},
 	}
 	found.Table = rule.Fullness(f.nodes, "", rule.Column{Header: "IPS", Cell: func(nodes []*cluster.Node) string {
-		return fmt.Sprintf("%s/%d", rule.Span(nodes, podip.InUse), s.Limit)
+		return fmt.Sprintf("%s/%d", inUse(nodes), s.Limit)
 	}})
 	return found
 }

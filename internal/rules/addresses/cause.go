@@ -79,12 +79,16 @@ func moveAway(summary, step string) fixer {
 	}
 }
 
+func inUse(nodes []*cluster.Node) string {
+	if slices.ContainsFunc(nodes, rule.StatusHidden) {
+		return "?"
+	}
+	return rule.Span(nodes, podip.InUse)
+}
+
 func addressColumn(in *rule.Input) rule.Column {
 	return rule.Column{Header: "IPS", Cell: func(nodes []*cluster.Node) string {
-		used := rule.Span(nodes, podip.InUse)
-		if slices.ContainsFunc(nodes, rule.StatusHidden) {
-			used = "?"
-		}
+		used := inUse(nodes)
 		if !in.Network.Supply(nodes[0]).Limited {
 			return used
 		}
