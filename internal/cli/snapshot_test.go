@@ -80,6 +80,7 @@ func TestDamagedSnapshots(t *testing.T) {
 		{edited(`"shape":0`, `"other":0`), "no shape"},
 		{edited(`"nodes":\[`, `"nodes":[null,`), "an entry of nodes is null"},
 		{edited(`"pods":\[`, `"pods":[null,`), "no shape"},
+		{edited(`"cpu":"\w+"`, `"cpu":"1e999999999"`), "/cpu has an invalid value"},
 		{edited(`"whole"`, `"most"`), "unknown extent"},
 		{edited(`"shapes"`, `"forms"`), `"shapes" is missing`},
 		{text + text, "more follows its end"},

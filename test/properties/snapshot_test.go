@@ -87,9 +87,6 @@ func TestSnapshotsKeepTheRecordedCases(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if plain := clustertest.Run(t, data, "diagnose", "--from", "-"); plain.Code != 0 {
-				t.Skipf("the input itself is not read: %s", plain.Stderr)
-			}
 			checkSnapshots(t, data)
 		})
 	}
