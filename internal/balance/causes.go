@@ -80,7 +80,8 @@ func Explain(c *cluster.Cluster, b *Imbalance) Explanation {
 		switch {
 		case e.Accounts < trifling:
 			ruledOut = append(ruledOut, t.cause)
-		case e.Accounts >= enough && e.Accounts > best.Accounts && best.Accounts < whole:
+		// Large pods go to a node that came late because it is empty.
+		case e.Accounts >= enough && e.Accounts > best.Accounts && best.Accounts < whole, best.Cause == LargePods && t.cause == NodeAge && e.Accounts >= whole:
 			if best.Cause != Unknown {
 				besides = append(besides, best.Cause)
 			}

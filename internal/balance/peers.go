@@ -81,17 +81,30 @@ func byPurpose(c *cluster.Cluster, nodes []*cluster.Node) [][]*cluster.Node {
 }
 
 // SelectedKeys are the labels by which workloads choose a kind of node, as opposed to a place.
+// One that few of its nodes' pods ask for does not set those nodes apart.
 func SelectedKeys(c *cluster.Cluster) map[string]bool {
-	keys, seen := map[string]bool{}, map[*snapshot.Shape]bool{}
-	for _, pod := range c.Pods {
-		if !seen[pod.Shape] && !pod.Daemon() {
-			seen[pod.Shape] = true
-			for _, key := range fit.SelectedKeys(pod.Shape) {
-				keys[key] = !slices.Contains([]string{"hostname", "zone", "region", "os", "arch"}, path.Base(key))
-			}
+	asking, keysOf := map[string]int{}, map[*snapshot.Shape][]string{}
+	for _, pod := range cluster.Where(c.Pods, func(p *snapshot.Pod) bool { return !p.Daemon() && !p.Finished() }) {
+		keys, seen := keysOf[pod.Shape]
+		if !seen {
+			keys = fit.SelectedKeys(pod.Shape)
+			keysOf[pod.Shape] = keys
+		}
+		for _, key := range keys {
+			asking[key]++
 		}
 	}
-	return keys
+	selected := map[string]bool{}
+	for key, pods := range asking {
+		held := 0
+		for _, node := range c.AllNodes() {
+			if _, labelled := node.Labels[key]; labelled {
+				held += len(node.Pods) - int(node.Reserved.Pods)
+			}
+		}
+		selected[key] = pods*5 >= held && !slices.Contains([]string{"hostname", "zone", "region", "os", "arch"}, path.Base(key))
+	}
+	return selected
 }
 
 // Purpose words what most nodes of a set are for. Labels that no workload selects play no part.

@@ -25,7 +25,7 @@ var workloadSkewed = rule.Rule{
 	ID:      "workload-skewed",
 	Purpose: "A workload's replicas sit together though they could spread, or break their own spread",
 	Doc: "The scheduler spreads replicas only as it places them. The causes are those of uneven-pods, and `scale-down`: neither a scale-in nor a rollout heeds a spread. " +
-		"It is a warning where three or more replicas all share one node, or one domain of their spread, because the other nodes came later.",
+		"It is a warning where three or more replicas with a spread or a disruption budget all share one node or domain, because the other nodes came later.",
 	Needs: nodesAndPods,
 	Run:   eachService(findSkewed),
 }
@@ -66,7 +66,9 @@ func findSkewed(in *rule.Input, s service) []rule.Finding {
 	f.Facts.Cause, f.Facts.Key, f.Likely, f.Nodes = string(cause), h.key, cause != balance.NodeAge && !cause.Closes(), []*cluster.Node{in.Node(h.crowded[0].NodeName)}
 	// Any scale-in may leave a skew, and the next scale-out mends it.
 	allTogether := len(h.crowded) == len(s.placed) && len(s.placed) > 2 && cause == balance.NodeAge
-	if allTogether && h.hasRoom() && slices.ContainsFunc(h.spare, func(n *cluster.Node) bool { return in.Age(balance.Joined(in.Cluster, n)) > rule.NodeStartTime }) {
+	// Every cluster that grew from one node has such workloads; only some were meant to survive its loss.
+	meantApart := h.own != nil || in.BudgetsOf(s.pod) != nil
+	if allTogether && meantApart && h.hasRoom() && slices.ContainsFunc(h.spare, func(n *cluster.Node) bool { return in.Age(balance.Joined(in.Cluster, n)) > rule.NodeStartTime }) {
 		f.Severity = report.Warning
 	}
 	return f.With(skewFixes(in, s, h, cause)...)

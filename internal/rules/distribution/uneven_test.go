@@ -212,3 +212,14 @@ func TestALiftedCordonAndALastingID(t *testing.T) {
 		t.Errorf("a label that nothing selects changed the id from %s to %s", before.ID, after.ID)
 	}
 }
+
+func TestAClusterThatGrewFromOneNode(t *testing.T) {
+	c := clustertest.New(t)
+	nodes := c.Nodes("n", 3)
+	nodes[:1].Label("node-role.kubernetes.io/master=")
+	nodes[1:].Age(time.Hour)
+	c.Deployment("ops/operator").Select("node-role.kubernetes.io/master=").Running("n-1")
+	fill(c, "n-1", 20, nil)
+	c.Deployment("ops/storage").Requests("cpu=2").Running("n-2", "n-3").Age(30 * time.Minute)
+	c.Diagnose().Quiet().One("uneven-pods").Has(report.Facts{Cause: "node-age"})
+}

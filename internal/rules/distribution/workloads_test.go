@@ -5,6 +5,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
 
 	"github.com/nodefit/kubectl-nodefit/internal/clustertest"
 	"github.com/nodefit/kubectl-nodefit/pkg/report"
@@ -20,6 +21,8 @@ func TestReplicasThatSitTogether(t *testing.T) {
 	c, others := build("n-1", "n-1", "n-1")
 	c.Diagnose().Quiet().One(id).Has(report.Facts{Cause: "unknown"})
 	others.Age(time.Hour)
+	c.Diagnose().Quiet().One(id).Has(report.Facts{Cause: "node-age"})
+	c.Add(&policyv1.PodDisruptionBudget{ObjectMeta: clustertest.Meta("shop/web"), Spec: policyv1.PodDisruptionBudgetSpec{Selector: clustertest.Selector("app=web")}})
 	c.Diagnose().One(id).About("Deployment/shop/web").Is(report.Warning).Has(report.Facts{Cause: "node-age"}).Advises("rollout restart deployment/web")
 	others.Cordon()
 	c.Diagnose().One(id).Has(report.Facts{Cause: "cordon"}).NeverAdvises("rollout restart")
@@ -51,7 +54,7 @@ func TestReplicasThatARestartWouldNotSpread(t *testing.T) {
 	c.Deployment("shop/web").Mount("files").Running("n-1", "n-1", "n-1")
 	c.Diagnose().None(id)
 	claim.Spec.AccessModes = []corev1.PersistentVolumeAccessMode{corev1.ReadWriteMany}
-	c.Diagnose().One(id).Is(report.Warning)
+	c.Diagnose().One(id).Has(report.Facts{Cause: "node-age"})
 
 	c = clustertest.New(t)
 	other := c.Nodes("n", 2).Zones("a", "b")[1:].Size("cpu=50m").Age(time.Hour)
