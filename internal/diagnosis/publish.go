@@ -81,7 +81,7 @@ func gapsOf(in *rule.Input) []report.Gap {
 	gaps := []report.Gap{}
 	for _, kind := range snapshot.Kinds {
 		cover := in.Coverage[kind.Input]
-		if !cover.Gap() {
+		if !cover.Gap() || kind.Input == snapshot.NodeMetrics { // a snapshot holds usage, which no rule reads
 			continue
 		}
 		gap := report.Gap{Input: string(kind.Input), Reason: cmp.Or(cover.Reason, string(cover.Extent)), Rules: []string{}}

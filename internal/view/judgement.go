@@ -13,6 +13,7 @@ import (
 	"github.com/nodefit/kubectl-nodefit/internal/podip"
 	"github.com/nodefit/kubectl-nodefit/internal/release"
 	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
+	"github.com/nodefit/kubectl-nodefit/internal/term"
 )
 
 // Explanation is how some pods fare on every node.
@@ -65,12 +66,28 @@ func judge(s Subject, network *podip.Network) *judgement {
 	j.addressless = cluster.Where(j.miss.Fitting, func(n *cluster.Node) bool { return !network.HasAddress(n, s.pod) })
 	if len(j.miss.Fitting) == 0 {
 		j.preemption, j.noPreemption = j.judge.Preempt(j.judge.Candidates())
+		if (j.roomUnknown() || j.nodesUnread()) && !s.pod.Shape.NeverPreempts {
+			j.noPreemption = "" // the victims may be among what was not read
+		}
 	}
 	j.askAutoscalers()
 	if s.unborn {
 		j.refusal = admit.Refusal(s.model, s.pod.Namespace, s.pod.Shape)
 	}
 	return j
+}
+
+// roomUnknown reports whether pods that were not read may hold what looks free.
+func (j *judgement) roomUnknown() bool { return j.model.Coverage[snapshot.Pods].Gap() }
+
+func (j *judgement) nodesUnread() bool { return j.model.Coverage[snapshot.Nodes].Gap() }
+
+// fits words a verdict that no filter stands against.
+func (j *judgement) fits(subjects int) string {
+	if j.roomUnknown() {
+		return "may fit"
+	}
+	return term.Agree(subjects, "fits", "fit")
 }
 
 // wouldStart is whether the pod, once on a node, would also get an address.

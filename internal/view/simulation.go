@@ -13,6 +13,8 @@ import (
 	"github.com/nodefit/kubectl-nodefit/pkg/report"
 )
 
+const partlyRead = "nodes or pods could not be read whole"
+
 // A rehearsal is what the trials of one scenario share.
 type rehearsal struct {
 	*Scenario
@@ -70,7 +72,7 @@ func (r *rehearsal) run(tie whatif.TieBreak, by string) (*Simulation, error) {
 		Changes: r.words, Finished: !out.Unfinished, Before: censusOf(c, r.network),
 	}
 	if !r.before.Summary.Complete || c.SomePodsHide(snapshot.FieldSpec|snapshot.FieldAffinity|snapshot.FieldOwner|snapshot.FieldRequests) {
-		m.Unknown = append(m.Unknown, "nodes or pods could not be read whole")
+		m.Unknown = append(m.Unknown, partlyRead)
 	}
 	if out.Unfinished {
 		m.Unknown, m.Verdict = append(m.Unknown, "the simulation ran out of steps"), "The cluster did not settle: try a smaller change."

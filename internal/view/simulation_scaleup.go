@@ -27,7 +27,9 @@ func (r *rehearsal) outlook(out *whatif.Outcome, tie whatif.TieBreak) ScaleUpOut
 		}
 	}
 	if !r.autoscalers.Seen() {
-		if unserved != nil {
+		if unserved != nil && r.captured.Coverage[snapshot.Pods].Gap() {
+			o.WhyNot = []string{"No autoscaler is seen in what was read, so no node is added here"}
+		} else if unserved != nil {
 			o.WhyNot = []string{"No autoscaler is seen, so no node is added"}
 		}
 		return o

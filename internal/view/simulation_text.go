@@ -21,9 +21,13 @@ const (
 // verdict gives the harm first.
 func (m *Simulation) verdict() string {
 	var sentences []string
+	would := " would "
+	if slices.Contains(m.Unknown, partlyRead) {
+		would = " might "
+	}
 	say := func(n int, noun, text string) {
 		if n > 0 {
-			sentences = append(sentences, term.Count(n, noun)+" would "+text+".")
+			sentences = append(sentences, term.Count(n, noun)+would+text+".")
 		}
 	}
 	stuck := func(before, after int, still, newly string) {

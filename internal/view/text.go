@@ -56,6 +56,8 @@ func (j *judgement) printVerdict(p *term.Page) {
 		label = "PLACED"
 	case j.preemption != nil:
 		label, tone = "PREEMPTS", term.Caution
+	case len(j.miss.Fitting) == 0 && j.nodesUnread() && (j.pod.Pin == "" || len(j.miss.Sets) == 0):
+		label, tone = "UNKNOWN", term.Caution
 	case len(j.miss.Fitting) == 0:
 		label, tone = "NO FIT", term.Bad
 	case len(j.quotaTexts()) > 0:
@@ -82,6 +84,9 @@ func (j *judgement) placed() bool { return j.pod.NodeName != "" && !j.pod.Finish
 func (j *judgement) verdict() string {
 	name, fitting := j.name(), len(j.miss.Fitting)
 	nodes := term.Count(len(j.judge.Candidates()), "node")
+	if j.nodesUnread() {
+		nodes += " that " + term.Agree(len(j.judge.Candidates()), "was", "were") + " read"
+	}
 	switch {
 	case j.refusal != "":
 		return fmt.Sprintf("The API server would not create a pod of %s: %s.", name, j.refusal)
@@ -90,15 +95,19 @@ func (j *judgement) verdict() string {
 	case j.placed():
 		return fmt.Sprintf("%s is on %s. %s", name, j.pod.NodeName, j.today())
 	case j.preemption != nil:
-		return fmt.Sprintf("%s fits only by evicting %s from %s.", name, term.Count(len(j.preemption.Victims), "pod"), j.preemption.Node.Name)
+		return fmt.Sprintf("%s %s only by evicting %s from %s.", name, j.fits(1), term.Count(len(j.preemption.Victims), "pod"), j.preemption.Node.Name)
 	case fitting > 0 && len(j.quotaTexts()) > 0:
-		return fmt.Sprintf("%s fits %d of %s, but a quota would refuse it now.", name, fitting, nodes)
+		return fmt.Sprintf("%s %s %d of %s, but a quota would refuse it now.", name, j.fits(1), fitting, nodes)
 	case j.pod.Pin != "":
 		return fmt.Sprintf("%s is tied to %s, %s.", name, j.pod.Pin, j.onOwnNode())
+	case len(j.miss.Sets) == 0 && fitting == 0 && j.nodesUnread():
+		return name + " cannot be judged: no node was read."
 	case len(j.miss.Sets) == 0 && fitting == 0:
 		return name + " has nowhere to go: the cluster has no nodes."
 	case fitting == 0:
 		return fmt.Sprintf("%s fits 0 of %s. Nearest miss: %s.", name, nodes, blocker.Labels(j.miss.Nearest().Blockers))
+	case j.roomUnknown():
+		return fmt.Sprintf("%s may fit %d of %s, unless pods that were not read fill %s.", name, fitting, nodes, term.Agree(fitting, "it", "them"))
 	case j.onEveryNode():
 		return fmt.Sprintf("%s fits %d of %s.", name, fitting, nodes)
 	}
@@ -108,7 +117,7 @@ func (j *judgement) verdict() string {
 func (j *judgement) onOwnNode() string {
 	switch {
 	case len(j.miss.Fitting) > 0:
-		return "and fits there"
+		return "and " + j.fits(1) + " there"
 	case len(j.miss.Sets) == 0:
 		return "which is not among the nodes"
 	}
@@ -137,6 +146,9 @@ func (j *judgement) destination() string {
 // today says where a pod that has a node would go if it were scheduled again.
 func (j *judgement) today() string {
 	winners := j.winners()
+	if j.nodesUnread() || j.roomUnknown() && len(winners) > 0 {
+		return "Where it would go today rests on nodes or pods that were not read."
+	}
 	for _, name := range winners {
 		switch {
 		case name != j.pod.NodeName:

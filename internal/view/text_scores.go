@@ -35,7 +35,7 @@ func (j *judgement) printFitting(p *term.Page) {
 	if len(fitting) == 0 || unranked && len(j.addressless) == len(fitting) {
 		return
 	}
-	tag := term.Agree(len(fitting), "fits", "fit")
+	tag := j.fits(len(fitting))
 	if n := len(j.addressless); n == len(fitting) {
 		tag += ", no pod IP"
 	} else if n > 0 {

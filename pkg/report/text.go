@@ -165,7 +165,11 @@ func (t *textWriter) story(s *story) {
 	for i, chain := range parts {
 		if i > 0 && chain[0].Severity != Info {
 			t.Blank()
-			t.Labelled("AND  ", term.Strong, 2, chain[0].Subjects[0].key()+" has another problem, which needs its own fix.")
+			another := " has another problem, which needs its own fix."
+			if chain[0].Confidence == Likely || parts[i-1][0].Confidence == Likely {
+				another = " may have another problem, with a fix of its own."
+			}
+			t.Labelled("AND  ", term.Strong, 2, chain[0].Subjects[0].key()+another)
 		}
 		t.findings(chain)
 	}

@@ -67,6 +67,9 @@ func findNoAutoscaler(in *rule.Input, w *rule.Wait) []rule.Finding {
 	}
 	f := w.Finding("", "No autoscaler is seen", "No autoscaler is seen, so no node will come for "+w.Workload.Name(),
 		"There is no autoscaler pod, status ConfigMap, lease, event or NodePool in what was read")
+	if in.Coverage[snapshot.Pods].Gap() {
+		f.Summary = "No autoscaler is seen for " + w.Workload.Name() + ", though one may be among the pods that were not read"
+	}
 	f.Severity, f.Likely = report.Info, !in.Whole(snapshot.Pods, snapshot.ConfigMaps, snapshot.Events)
 	f.Causes = rule.Links(w.Workload.Ref, rule.RoomRules...)
 	return f.With()

@@ -153,19 +153,25 @@ func findInsufficient(in *rule.Input, w *rule.Wait) []rule.Finding {
 	}
 	cause, summary := "exhausted", fmt.Sprintf("%s %s %s %s, and no eligible node has more than %s free", w.Who(), w.Verb("needs", "each need"), amount(b.Needed), b.Name, amount(mostFree(short, b.Name)))
 	sum := fmt.Sprintf("%s of %s %s is free over %s", amount(free), amount(allocatable), b.Name, term.Count(len(nodes), "eligible node"))
+	podsUnread := in.Coverage[snapshot.Pods].Gap()
+	if podsUnread {
+		sum = "At most " + sum
+	}
 	switch {
 	case b.Name == snapshot.PodSlots:
 		summary = fmt.Sprintf("%s %s no free pod slot", w.Who(), w.Verb("finds", "find"))
 		sum = fmt.Sprintf("max-pods is reached on %s", nearestNodes(in, short))
 	case free == 0:
 		summary = fmt.Sprintf("%s %s %s %s, and no eligible node has any free", w.Who(), w.Verb("needs", "each need"), amount(b.Needed), b.Name)
+	case free >= b.Needed && podsUnread:
+		cause = "unknown"
 	case free >= b.Needed:
 		cause, sum = "fragmented", sum+": enough in sum, but not on one node"
 	}
 	if len(short) < len(nodes) {
 		summary = fmt.Sprintf("%s %s %s, and no eligible node has all of that free", w.Who(), w.Verb("needs", "each need"), w.Pod.Shape.Requests)
 	}
-	f := w.Blocked("", title, summary, sum, largestUser(in, short, b.Name), lingering(in, short, b.Name), preemption(w), idleAutoscaler(in, w))
+	f := w.Blocked("", title, summary, sum, largestUser(in, short, b.Name), lingering(in, short, b.Name), preemption(in, w), idleAutoscaler(in, w))
 	f.Facts.Resource, f.Facts.Cause, f.Table = b.Name, cause, rule.Fullness(nodes, b.Name)
 	problem := remedy.Of(in, w)
 	fixes := problem.For(b)
@@ -234,7 +240,7 @@ func largestUser(in *rule.Input, nodes []*cluster.Node, resource string) string 
 			}
 		}
 	}
-	if largest == nil || len(nodes) > 50 {
+	if largest == nil || len(nodes) > 50 || in.Coverage[snapshot.Pods].Gap() {
 		return ""
 	}
 	return fmt.Sprintf("%s holds the most there: %s %s", largest.Name(), snapshot.Readable(resource, held[largest]), resource)
@@ -253,8 +259,11 @@ func idleAutoscaler(in *rule.Input, w *rule.Wait) string {
 	return ""
 }
 
-func preemption(w *rule.Wait) string {
+func preemption(in *rule.Input, w *rule.Wait) string {
 	found, whyNot := w.Judge.Preempt(w.Blamed.Nodes)
+	if found == nil && in.Coverage[snapshot.Pods].Gap() && !w.Pod.Shape.NeverPreempts {
+		return "" // the victims may be among the pods that were not read
+	}
 	if found == nil {
 		return "Preemption will not help: " + whyNot
 	}
