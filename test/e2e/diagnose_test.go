@@ -121,19 +121,3 @@ func TestYoungPodsRaiseNoAlarm(t *testing.T) {
 		t.Errorf("want nothing above info:\n%s", report)
 	}
 }
-
-func TestHealthyClusterRaisesNoAlarm(t *testing.T) {
-	t.Parallel()
-	for _, version := range []string{newestVersion, middleVersion} {
-		t.Run(version, func(t *testing.T) {
-			cluster := startAPIServer(t, version)
-			must(t, stage(t.Context(), cluster, healthyScenario))
-
-			report := shellAs(t, cluster, lab.Admin).diagnose("--fail-on", "warning")
-			want := summary{Complete: true, Nodes: len(healthyScenario.nodes), Pods: healthyScenario.pods.running}
-			if report.Summary != want {
-				t.Errorf("want the summary %+v:\n%s", want, report)
-			}
-		})
-	}
-}

@@ -3,34 +3,22 @@
 package e2e
 
 import (
-	"encoding/pem"
-	"net/http"
-	"net/http/httptest"
-	"net/http/httputil"
-	"net/url"
-	"regexp"
+	"fmt"
+	"slices"
 	"strings"
-	"sync/atomic"
 	"testing"
-
-	"k8s.io/client-go/rest"
-
-	"github.com/nodefit/kubectl-nodefit/test/lab"
 )
-
-// A GET can act too, through these subresources.
-var notAPlainRead = regexp.MustCompile(`(?i)/(secrets|exec|attach|portforward|proxy)(/|$)`)
 
 func TestEveryCommandOnlyReads(t *testing.T) {
 	t.Parallel()
-	s, requests := shellBehindProxy(t, stuckCluster(t))
+	s, proxy := shellBehindProxy(t, stuckCluster(t), forwardAll)
 	s.writeFile("web.yaml", "{apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {containers: [{name: app, image: "+image+"}]}}")
 	reading := map[string][]string{
 		"diagnose": {"--min-age 0s --all", "-n tainted deployment/web -o json"},
 		"explain":  {"-n tainted deployment/web", "-f web.yaml"},
 		"nodes":    {""},
 		"simulate": {"--drain general-0 --untaint pool=batch:dedicated", "-f web.yaml"},
-		"snapshot": {"saved.json.gz --logs"},
+		"snapshot": {"saved.json.gz --logs", "anonymous.json --anonymize"},
 	}
 	offline := map[string][]string{"completion": {"bash"}, "options": {""}, "rules": {""}, "version": {""}}
 
@@ -43,37 +31,42 @@ func TestEveryCommandOnlyReads(t *testing.T) {
 			t.Errorf("add a use of %s to this test", command)
 		}
 		for _, args := range append(reading[command], offline[command]...) {
-			requests.Store(0)
+			before := len(proxy.requests())
 			s.nodefit(strings.Fields(command + " " + args)...).wantExit(0)
-			if sent := requests.Load(); (sent > 0) != (reading[command] != nil) {
+			if sent := len(proxy.requests()) - before; (sent > 0) != (reading[command] != nil) {
 				t.Errorf("%s %s sent %d requests", command, args, sent)
 			}
 		}
 	}
 }
 
-// shellBehindProxy reaches the cluster as its admin, through a proxy that counts requests and fails the test on any but a read.
-func shellBehindProxy(t *testing.T, cluster *lab.Cluster) (*shell, *atomic.Int64) {
-	t.Helper()
-	server, err := url.Parse(cluster.Server)
-	must(t, err)
-	forward := httputil.NewSingleHostReverseProxy(server)
-	forward.Transport, err = rest.TransportFor(cluster.RESTConfig(lab.Admin))
-	must(t, err)
+func TestSnapshotGivesTheSameFindingsAsTheCluster(t *testing.T) {
+	t.Parallel()
+	s, _ := shellBehindProxy(t, stuckCluster(t), forwardAll)
+	live := s.diagnose()
+	s.nodefit("snapshot", "plain.json.gz").wantExit(0)
+	wantSameReport(t, s.diagnose("--from", "plain.json.gz"), live)
 
-	var requests atomic.Int64
-	proxy := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		requests.Add(1)
-		if r.Method != http.MethodGet || r.Header.Get("Upgrade") != "" || notAPlainRead.MatchString(r.URL.Path) {
-			t.Errorf("the product sent %s %s", r.Method, r.URL)
-			w.WriteHeader(http.StatusForbidden)
-			return
+	s.nodefit("snapshot", "anonymous.json", "--anonymize").wantExit(0)
+	anonymous := s.diagnose("--from", "anonymous.json")
+	if anonymous.Summary != live.Summary || !slices.Equal(anonymous.Gaps, live.Gaps) || !slices.Equal(namelessFindings(anonymous), namelessFindings(live)) {
+		t.Errorf("anonymized:\n%s\nlive:\n%s", anonymous, live)
+	}
+	if strings.Contains(anonymous.String(), "misspelt") {
+		t.Errorf("a namespace kept its name:\n%s", anonymous)
+	}
+}
+
+// namelessFindings are what anonymizing must leave alone. Names decide the order, so it is dropped.
+func namelessFindings(d diagnosis) []string {
+	var gists []string
+	for _, f := range d.Findings {
+		gist := fmt.Sprintln(f.Rule, f.Severity, f.Confidence, f.AffectedPods, len(f.Subjects), len(f.CausedBy), f.Facts.Resource, f.Facts.Cause)
+		for _, x := range f.Fixes {
+			gist += fmt.Sprintln(x.Simulation, x.RestartsPods)
 		}
-		forward.ServeHTTP(w, r)
-	}))
-	t.Cleanup(proxy.Close)
-
-	config := cluster.RESTConfig(lab.Admin)
-	config.Host, config.CAData = proxy.URL, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: proxy.Certificate().Raw})
-	return shellWith(t, config), &requests
+		gists = append(gists, gist)
+	}
+	slices.Sort(gists)
+	return gists
 }

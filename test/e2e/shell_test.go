@@ -74,16 +74,21 @@ func (s *shell) run(program string, args ...string) result {
 	defer cancel()
 
 	var stdout, stderr strings.Builder
-	command := exec.CommandContext(ctx, program, args...)
+	command := s.command(ctx, program, args...)
 	args = append([]string{filepath.Base(program)}, args...)
-	command.Dir, command.WaitDelay = s.home, time.Second // a child of sh outlives the timeout
-	command.Env = append([]string{"HOME=" + s.home, "PATH=" + pluginDir + string(os.PathListSeparator) + s.binDir}, s.env...)
 	command.Stdout, command.Stderr = &stdout, &stderr
 	err := command.Run()
 	if _, exited := errors.AsType[*exec.ExitError](err); err != nil && (!exited || ctx.Err() != nil) {
 		s.t.Fatalf("%s: %v\n%s", strings.Join(args, " "), errors.Join(err, ctx.Err()), &stderr)
 	}
 	return result{t: s.t, args: args, exitCode: command.ProcessState.ExitCode(), stdout: stdout.String(), stderr: stderr.String()}
+}
+
+func (s *shell) command(ctx context.Context, program string, args ...string) *exec.Cmd {
+	command := exec.CommandContext(ctx, program, args...)
+	command.Dir, command.WaitDelay = s.home, time.Second // a child of sh outlives the timeout
+	command.Env = append([]string{"HOME=" + s.home, "PATH=" + pluginDir + string(os.PathListSeparator) + s.binDir}, s.env...)
+	return command
 }
 
 type result struct {
