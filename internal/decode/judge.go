@@ -6,6 +6,7 @@ import (
 	"io"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -36,14 +37,14 @@ func judgeJSON(window []byte, full, afterObjects bool) (objects bool, length int
 			if name, err = decoder.ReadToken(); err != nil {
 				continue
 			}
-			switch name.String() {
-			case "items", "serverVersion":
+			switch strings.ToLower(name.String()) {
+			case "items", "serverversion":
 				return true, 0
 			case "metadata":
 				if typed {
 					return true, 0
 				}
-			case "apiVersion", "kind":
+			case "apiversion", "kind":
 				typed = true
 			case "level", "msg", "ts", "time", "name": // a log's line, or a reference to an object
 				other = true

@@ -24,7 +24,7 @@ var (
 )
 
 func objectOptions(skipped []unreadType) json.Options {
-	unmarshalers := []*json.Unmarshalers{json.UnmarshalFromFunc(unmarshalTime), json.UnmarshalFromFunc(unmarshalMicroTime)}
+	unmarshalers := []*json.Unmarshalers{json.UnmarshalFromFunc(unmarshalTime), json.UnmarshalFromFunc(unmarshalMicroTime), json.UnmarshalFunc(snapshot.UnmarshalQuantity)}
 	for _, t := range skipped {
 		unmarshalers = append(unmarshalers, t.skipJSON)
 	}
@@ -98,14 +98,14 @@ func wrongField(err error) string {
 	if !ok {
 		return "is malformed: " + err.Error()
 	}
-	var path strings.Builder
+	var field strings.Builder
 	for token := range semantic.JSONPointer.Tokens() {
 		if strings.Trim(token, "0123456789") == "" {
-			path.WriteString("[" + token + "]")
+			field.WriteString("[" + token + "]")
 		} else {
-			path.WriteString("." + token)
+			field.WriteString("." + token)
 		}
 	}
 	found := map[jsontext.Kind]string{'"': "string", '0': "number", 't': "boolean", 'f': "boolean", '{': "map", '[': "list"}[semantic.JSONKind]
-	return fmt.Sprintf("has an invalid %s at %s", cmp.Or(found, "value"), cmp.Or(strings.TrimPrefix(path.String(), "."), "its top"))
+	return fmt.Sprintf("has an invalid %s at %s", cmp.Or(found, "value"), cmp.Or(strings.TrimPrefix(field.String(), "."), "its top"))
 }

@@ -5,13 +5,11 @@ import (
 	"fmt"
 	"io"
 	"reflect"
-	"regexp"
 	"slices"
 	"strconv"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	"k8s.io/apimachinery/pkg/api/resource"
 )
 
 // ErrNewerFile marks a snapshot file of a version that this release would misread.
@@ -28,7 +26,7 @@ type loader struct {
 // Load adds what an unpacked snapshot file holds.
 func (b *Builder) Load(r io.Reader) error {
 	l := &loader{b: b}
-	readers := json.JoinUnmarshalers(json.UnmarshalFromFunc(l.shapeByIndex), json.UnmarshalFunc(boundedQuantity))
+	readers := json.JoinUnmarshalers(json.UnmarshalFromFunc(l.shapeByIndex), json.UnmarshalFunc(UnmarshalQuantity))
 	l.decoder = jsontext.NewDecoder(r, jsonOptions, json.WithUnmarshalers(readers))
 	var fields []string
 	if _, err := l.decoder.ReadToken(); err != nil {
@@ -115,17 +113,6 @@ func (l *loader) shapeByIndex(d *jsontext.Decoder, shape **Shape) error {
 	}
 	*shape = l.shapes[index]
 	return nil
-}
-
-var vastExponent = regexp.MustCompile(`[eE][+-]?\d{3}`)
-
-// boundedQuantity refuses a number whose digits would take minutes to work out.
-func boundedQuantity(text []byte, quantity *resource.Quantity) error {
-	const longest = 128
-	if len(text) > longest || vastExponent.Match(text) {
-		return errors.New("out of range")
-	}
-	return quantity.UnmarshalJSON(text)
 }
 
 func (l *loader) addPod(in *filePod) error {

@@ -1,6 +1,8 @@
 package snapshot
 
 import (
+	"bytes"
+	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -118,7 +120,10 @@ func (r Resources) add(other Resources, sign int64) Resources {
 
 // Names lists the resources above zero, the common ones first.
 func (r Resources) Names() []string {
-	names := slices.Concat([]string{CPU, Memory, Storage, PodSlots}, slices.Sorted(maps.Keys(r.Other)))
+	names := []string{CPU, Memory, Storage, PodSlots}
+	if len(r.Other) > 0 {
+		names = append(names, slices.Sorted(maps.Keys(r.Other))...)
+	}
 	return slices.DeleteFunc(names, func(name string) bool { return r.Get(name) <= 0 })
 }
 
@@ -201,4 +206,19 @@ func (r Resources) String() string {
 		return "no requests"
 	}
 	return strings.Join(parts, ", ")
+}
+
+// Vast reports a quantity whose digits would take minutes to work out.
+func Vast(text []byte) bool {
+	const longest, exponentDigits = 128, 2
+	e := bytes.LastIndexAny(text, "eE")
+	return len(text) > longest || e >= 0 && len(bytes.Trim(text[e+1:], `+-" `)) > exponentDigits
+}
+
+// UnmarshalQuantity refuses a vast one.
+func UnmarshalQuantity(text []byte, quantity *resource.Quantity) error {
+	if Vast(text) {
+		return errors.New("out of range")
+	}
+	return quantity.UnmarshalJSON(text)
 }
