@@ -39,6 +39,7 @@ type base struct {
 	bound      *podIndex
 	nominated  map[string][]*snapshot.Pod
 	unlocated  []*snapshot.Pod
+	components map[snapshot.Component][]*snapshot.Pod
 	workloads  []*Workload
 	workloadOf map[snapshot.Ref]*Workload
 	ownerTops  map[*snapshot.Ref]*Workload
@@ -58,6 +59,7 @@ func New(s *snapshot.Snapshot) *Cluster {
 		nominated:  map[string][]*snapshot.Pod{},
 		events:     map[snapshot.Ref][]*snapshot.Event{},
 		attached:   map[string][]*snapshot.Attachment{},
+		components: map[snapshot.Component][]*snapshot.Pod{},
 		bound:      &podIndex{},
 		caches:     newCaches(),
 	}}
@@ -66,6 +68,9 @@ func New(s *snapshot.Snapshot) *Cluster {
 		c.nodeByName[node.Name] = c.nodes[i]
 	}
 	for _, pod := range s.Pods {
+		if settings := pod.Shape.Settings; settings != nil {
+			c.components[settings.Component] = append(c.components[settings.Component], pod)
+		}
 		switch node := c.nodeByName[pod.NodeName]; {
 		case pod.Finished():
 		case node != nil:
@@ -144,7 +149,7 @@ func (c *Cluster) Put(spec *snapshot.Node) *Node {
 	if old := c.Node(spec.Name); old != nil {
 		node = *old
 	}
-	node.Node = spec
+	node.Node, node.pool = spec, nil
 	c.replace(&node)
 	return &node
 }
@@ -202,6 +207,11 @@ func (c *Cluster) Nominated(node string) []*snapshot.Pod {
 
 // Unlocated lists the pods that were bound, at the capture, to nodes that were not read.
 func (c *Cluster) Unlocated() []*snapshot.Pod { return c.unlocated }
+
+// ComponentPods lists the pods that ran a component at the capture.
+func (c *Cluster) ComponentPods(component snapshot.Component) []*snapshot.Pod {
+	return c.components[component]
+}
 
 // LowestPriority is at or below the priority of every pod that was bound at the capture.
 func (c *Cluster) LowestPriority() int32 { return c.lowestPriority }

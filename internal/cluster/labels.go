@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -65,10 +66,10 @@ var PoolLabels = []string{
 
 // Pool names the node's group as its provisioner does, or is "".
 func (n *Node) Pool() string {
-	if pool := n.Label(PoolLabels...); pool != "" {
-		return pool
+	if n.pool == nil {
+		n.pool = new(cmp.Or(n.Label(PoolLabels...), n.Annotations["cluster.x-k8s.io/owner-name"]))
 	}
-	return n.Annotations["cluster.x-k8s.io/owner-name"]
+	return *n.pool
 }
 
 // Karpenter reports whether Karpenter manages the node.

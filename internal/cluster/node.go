@@ -13,14 +13,18 @@ import (
 // With and Without return another.
 type Node struct {
 	*snapshot.Node
-	Pods      []*snapshot.Pod
-	Requested snapshot.Resources
+	Pods []*snapshot.Pod
+	// Terminating are those of Pods that are being deleted.
+	Terminating []*snapshot.Pod
+	Requested   snapshot.Resources
 	// Reserved is the part of Requested that DaemonSets and static pods hold.
 	Reserved snapshot.Resources
 	// ScoringCPU and ScoringMemory include the stand-ins for missing requests.
 	ScoringCPU, ScoringMemory int64
 
 	position int
+	// pool is kept once asked for, since every finding groups the nodes by it.
+	pool *string
 }
 
 // Imagine makes a node that is in no cluster.
@@ -58,6 +62,12 @@ func (n *Node) count(pod *snapshot.Pod, arrives bool) {
 	}
 	if !arrives {
 		requests, scoring = snapshot.Resources{}.Minus(requests), snapshot.Resources{CPU: -scoring.CPU, Memory: -scoring.Memory}
+	}
+	switch {
+	case pod.Deleting && arrives:
+		n.Terminating = append(slices.Clip(n.Terminating), pod)
+	case pod.Deleting:
+		n.Terminating = Where(n.Terminating, func(other *snapshot.Pod) bool { return other != pod })
 	}
 	n.Requested = n.Requested.Plus(requests)
 	n.ScoringCPU += scoring.CPU

@@ -40,9 +40,7 @@ func Unmodelled(c *cluster.Cluster, pod *snapshot.Pod) bool {
 }
 
 func schedulerPods(c *cluster.Cluster) []*snapshot.Pod {
-	return cluster.Where(c.Pods, func(pod *snapshot.Pod) bool {
-		return pod.Shape.Settings.Is(snapshot.Scheduler) && pod.NodeName != "" && !pod.Finished()
-	})
+	return cluster.Where(c.ComponentPods(snapshot.Scheduler), func(pod *snapshot.Pod) bool { return pod.NodeName != "" && !pod.Finished() })
 }
 
 // servedBy is "" for an added scheduler that takes its name from a file.

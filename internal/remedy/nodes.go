@@ -28,7 +28,10 @@ func (p Problem) nodesFor(pods int, requests snapshot.Resources) (add change.Add
 	if p.Pod.Pin != "" || p.Tied() || p.sharesDomain() {
 		return add, false
 	}
-	for _, like := range cluster.Where(p.Set.Nodes, p.growsByHand) {
+	for _, like := range p.Set.Nodes {
+		if !p.growsByHand(like) {
+			continue
+		}
 		each := like.Twin("").Holds(requests)
 		if p.Set.Of(blocker.Port, blocker.AntiAffinity) != nil {
 			each = min(each, 1)

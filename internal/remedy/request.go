@@ -64,10 +64,9 @@ func (p Problem) shrinkToNode(hardest *blocker.Blocker) []rule.Fix {
 	}
 	left := p.Count
 	for _, node := range p.Set.Nodes {
-		left -= node.Holds(requests)
-	}
-	if left <= 0 {
-		return []rule.Fix{fix}
+		if left -= node.Holds(requests); left <= 0 {
+			return []rule.Fix{fix}
+		}
 	}
 	add, byHand := p.nodesFor(left, requests)
 	switch ca := p.Autoscalers.Cluster; {
@@ -136,7 +135,9 @@ func (p Problem) largestThatFits(resource string, needed int64) int64 {
 			if p.Pod.Pin != "" {
 				holds = min(holds, 1)
 			}
-			room += holds
+			if room += holds; room >= pods {
+				break
+			}
 		}
 		return room < pods
 	}

@@ -16,9 +16,9 @@ func (in *Input) excuseUnderWay(w *Wait) {
 	if node := in.Node(w.Pod.NominatedNode); node != nil && slices.ContainsFunc(node.Pods, in.Exiting) {
 		w.Lower(report.Info, "The scheduler is making room for it on "+node.Name)
 	}
-	for _, set := range w.Miss.Sets {
+	for _, set := range cluster.Where(w.Miss.Sets, func(s *fit.Set) bool { return s.Only((*blocker.Blocker).Starting) }) {
 		starting := cluster.Where(set.Nodes, func(n *cluster.Node) bool { return in.JustJoined(n) && !n.Unschedulable && !n.Leaving() })
-		if starting != nil && set.Only((*blocker.Blocker).Starting) {
+		if starting != nil {
 			w.Lower(report.Info, "Node "+starting[0].Name+" has just joined, and will take it once ready")
 		}
 	}
@@ -60,7 +60,7 @@ func (in *Input) fitsAfterExits(w *Wait) bool {
 	for _, set := range cluster.Where(w.Miss.Sets, func(s *fit.Set) bool { return s.Only(LiftsAsPodsLeave) }) {
 		nodes = append(nodes, set.Nodes...)
 		for _, node := range set.Nodes {
-			exiting = append(exiting, cluster.Where(node.Pods, in.Exiting)...)
+			exiting = append(exiting, cluster.Where(node.Terminating, in.Exiting)...)
 		}
 	}
 	if exiting == nil || len(w.Miss.Fitting) > 0 {

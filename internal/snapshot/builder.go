@@ -2,10 +2,8 @@ package snapshot
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strconv"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -30,6 +28,8 @@ type Builder struct {
 	shapes   map[string]*Shape
 	owners   map[Ref]*Ref
 	saved    []saved
+	// lastShapes is by owner.
+	lastShapes map[*Ref]*Shape
 }
 
 // NewBuilder starts an empty snapshot.
@@ -41,6 +41,8 @@ func NewBuilder() *Builder {
 		maps:     map[string]map[string]string{},
 		shapes:   map[string]*Shape{},
 		owners:   map[Ref]*Ref{},
+
+		lastShapes: map[*Ref]*Shape{},
 	}
 }
 
@@ -158,18 +160,33 @@ func (b *Builder) sharedMap(in map[string]string) map[string]string {
 
 // MapKey is equal for equal maps.
 func MapKey(m map[string]string) string {
-	var key strings.Builder
-	for _, name := range slices.Sorted(maps.Keys(m)) {
-		key.WriteString(name)
-		key.WriteByte(0)
-		key.WriteString(m[name])
-		key.WriteByte(0)
+	names, key := make([]string, 0, 32), make([]byte, 0, 1024) // on the stack
+	for name := range m {
+		names = append(names, name)
 	}
-	return key.String()
+	slices.Sort(names)
+	for _, name := range names {
+		key = append(append(append(append(key, name...), 0), m[name]...), 0)
+	}
+	return string(key)
 }
 
 func (b *Builder) sharedShape(shape *Shape) *Shape {
 	return shared(b, b.shapes, contentKey(shape), shape.Sum)
+}
+
+// replicaShape spares the costly key where the owner's last pod has the same shape.
+func (b *Builder) replicaShape(owner *Ref, shape *Shape) *Shape {
+	b.mu.Lock()
+	last := b.lastShapes[owner]
+	b.mu.Unlock()
+	if last == nil || !last.same(shape) {
+		last = b.sharedShape(shape)
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		b.lastShapes[owner] = last
+	}
+	return last
 }
 
 // contentKey is equal for equal values.

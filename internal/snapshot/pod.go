@@ -101,7 +101,7 @@ func (b *Builder) pod(in *corev1.Pod) *Pod {
 		IP:            in.Status.PodIP,
 		Deleting:      in.DeletionTimestamp != nil,
 	}
-	pod.Shape = b.sharedShape(shape)
+	pod.Shape = b.replicaShape(pod.Owner, shape)
 	if pod.Deleting {
 		pod.Deadline = in.DeletionTimestamp.UTC()
 	}

@@ -3,6 +3,7 @@ package snapshot
 import (
 	"cmp"
 	"maps"
+	"reflect"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -102,6 +103,18 @@ func (s *Shape) Clone() *Shape {
 		out.Spread = append(out.Spread, *constraint.DeepCopy())
 	}
 	return &out
+}
+
+// same may be false of equal shapes whose quantities are written differently. It ignores the totals.
+func (s *Shape) same(other *Shape) bool {
+	a, b := *s, *other
+	b.Requests, b.Scoring, b.Limits = a.Requests, a.Scoring, a.Limits
+	a.Containers, b.Containers = nil, nil // reflection is slow on their maps
+	return reflect.DeepEqual(&a, &b) && slices.EqualFunc(s.Containers, other.Containers, func(x, y Container) bool {
+		equal := maps.Equal(x.Requests, y.Requests) && maps.Equal(x.Limits, y.Limits)
+		x.Requests, x.Limits = y.Requests, y.Limits
+		return equal && reflect.DeepEqual(&x, &y)
+	})
 }
 
 // NodeAffinity is never nil.

@@ -201,7 +201,7 @@ func succeedsInPlace(problem remedy.Problem, w *rule.Wait) bool {
 func lingering(in *rule.Input, nodes []*cluster.Node, resource string) string {
 	var pods []*snapshot.Pod
 	for _, node := range nodes {
-		pods = append(pods, cluster.Where(node.Pods, func(p *snapshot.Pod) bool { return p.Deleting && !in.Exiting(p) && p.Requests().Get(resource) > 0 })...)
+		pods = append(pods, cluster.Where(node.Terminating, func(p *snapshot.Pod) bool { return !in.Exiting(p) && p.Requests().Get(resource) > 0 })...)
 	}
 	if pods == nil {
 		return ""
@@ -230,9 +230,12 @@ func otherPools(in *rule.Input, w *rule.Wait) []rule.Fix {
 }
 
 func largestUser(in *rule.Input, nodes []*cluster.Node, resource string) string {
+	if len(nodes) > 50 || in.Coverage[snapshot.Pods].Gap() {
+		return ""
+	}
 	held := map[*cluster.Workload]int64{}
 	var largest *cluster.Workload
-	for _, node := range nodes[:min(len(nodes), 50)] {
+	for _, node := range nodes {
 		for _, pod := range node.Pods {
 			w := in.WorkloadOf(pod)
 			if held[w] += pod.Requests().Get(resource); held[w] > held[largest] {
@@ -240,7 +243,7 @@ func largestUser(in *rule.Input, nodes []*cluster.Node, resource string) string 
 			}
 		}
 	}
-	if largest == nil || len(nodes) > 50 || in.Coverage[snapshot.Pods].Gap() {
+	if largest == nil {
 		return ""
 	}
 	return fmt.Sprintf("%s holds the most there: %s %s", largest.Name(), snapshot.Readable(resource, held[largest]), resource)
