@@ -116,6 +116,7 @@ func TestBadInputIsOneLineWithPlaceAndCause(t *testing.T) {
 		{"$ kubectl get pods\nNAME  READY  STATUS\nweb-1  0/1  Pending\n", "table of kubectl get pods, which says too little; make a dump"},
 		{"Hello, my pod is broken.\n", "give kubectl describe of pods or nodes"},
 		{"[" + node + ",\n" + badCPU + ",\n" + badCPU + ",", "dump, line 2: Pod shop/web has an invalid string at spec.containers[0].resources.requests.cpu"},
+		{strings.Replace(pod, "250m", "1e999999999", 1), "Pod shop/web has an invalid string at spec.containers[0].resources.requests.cpu"},
 		{`{"apiVersion":"v1","kind":"Pod"}`, "the Pod has no metadata.name"},
 		{`{"apiVersion":"v1","kind":"PodList","items":{}}`, "are not a list"},
 		{`{"items":[` + strings.Repeat(`{"kind":"List","items":[`, 20) + strings.Repeat("]}", 21), "nested too deeply"},
