@@ -26,7 +26,7 @@ func (in *input) document(data []byte, line int, implied metav1.TypeMeta, depth 
 	}
 	if kind := snapshot.KindOf(stated.APIVersion, stated.Kind); kind != nil {
 		in.note(objectsOf(kind))
-		if err := JSONObject(in.builder, kind, data); err != nil {
+		if err := addJSON(in.builder, kind, data); err != nil {
 			return malformed(line, err.Error())
 		}
 		return nil

@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"reflect"
 	"regexp"
 	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
@@ -18,17 +20,18 @@ import (
 var (
 	// lenient accepts what the API server's decoder accepts.
 	lenient = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-	// lean passes over the bulk that the builder never reads.
-	lean   = objectOptions(unread)
-	entire = objectOptions(nil)
+	entire  = objectOptions()
+	// lean is for pruned objects, in which replicas repeat each other byte for byte.
+	lean = objectOptions(
+		repeated[[]corev1.Container](), repeated[*corev1.Affinity](), repeated[[]corev1.Toleration](),
+		repeated[[]corev1.TopologySpreadConstraint](), repeated[[]metav1.OwnerReference](), repeated[corev1.ResourceList](),
+		repeated[map[string]string](),
+	)
 )
 
-func objectOptions(skipped []unreadType) json.Options {
-	unmarshalers := []*json.Unmarshalers{json.UnmarshalFromFunc(unmarshalTime), json.UnmarshalFromFunc(unmarshalMicroTime), json.UnmarshalFunc(snapshot.UnmarshalQuantity)}
-	for _, t := range skipped {
-		unmarshalers = append(unmarshalers, t.skipJSON)
-	}
-	return json.JoinOptions(lenient, json.WithUnmarshalers(json.JoinUnmarshalers(unmarshalers...)))
+func objectOptions(more ...*json.Unmarshalers) json.Options {
+	more = append(more, json.UnmarshalFromFunc(unmarshalTime), json.UnmarshalFromFunc(unmarshalMicroTime), json.UnmarshalFunc(snapshot.UnmarshalQuantity))
+	return json.JoinOptions(lenient, json.WithUnmarshalers(json.JoinUnmarshalers(more...)))
 }
 
 // unmarshalTime spares the second JSON decoder that metav1.Time starts for each value.
@@ -69,14 +72,25 @@ func asRFC3339(value []byte) []byte {
 // JSONObject reads one object of a known kind into b.
 func JSONObject(b *snapshot.Builder, kind *snapshot.Kind, data []byte) error {
 	object := kind.New()
-	err := json.Unmarshal(data, object, lean)
-	if err == nil && runsComponent(object) {
-		object = kind.New()
-		err = json.Unmarshal(data, object, entire)
-	}
-	if err != nil {
+	if err := json.Unmarshal(data, object, entire); err != nil {
 		return fmt.Errorf("%s %s", label(kind, object), wrongField(err))
 	}
+	return addNamed(b, kind, object)
+}
+
+// addJSON is a faster JSONObject, for text whose syntax has been checked.
+func addJSON(b *snapshot.Builder, kind *snapshot.Kind, data []byte) error {
+	object := kind.New()
+	buffer := buffers.Get().(*[]byte)
+	defer buffers.Put(buffer)
+	*buffer, _ = pruningOf(reflect.TypeOf(object)).json((*buffer)[:0], data)
+	if json.Unmarshal(*buffer, object, lean) != nil || runsComponent(object) {
+		return JSONObject(b, kind, data) // which also places a fault
+	}
+	return addNamed(b, kind, object)
+}
+
+func addNamed(b *snapshot.Builder, kind *snapshot.Kind, object metav1.Object) error {
 	if object.GetName() == "" && object.GetGenerateName() == "" {
 		return fmt.Errorf("the %s has no metadata.name", kind.Kind)
 	}

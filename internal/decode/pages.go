@@ -61,7 +61,7 @@ func (p *Pages) JSON(r io.Reader) (page Page, err error) {
 		if next, _ := cutter.peek(); name == "items" && next != 'n' {
 			return cutter.elements(func(item []byte, _ int) error {
 				page.Items++
-				return p.submit(item, JSONObject)
+				return p.submit(item, addJSON)
 			})
 		}
 		value, err := cutter.value()

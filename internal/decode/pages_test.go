@@ -28,7 +28,7 @@ func TestPassingOverUnreadFieldsChangesNothing(t *testing.T) {
 	}
 	for object, input := range map[marshaler]snapshot.Input{plain: snapshot.Pods, component: snapshot.Pods, daemonSet: snapshot.DaemonSets} {
 		whole, fromJSON, fromProtobuf := snapshot.NewBuilder(), snapshot.NewBuilder(), snapshot.NewBuilder()
-		must(0, JSONObject(fromJSON, input.Kind(), must(json.Marshal(object))))
+		must(0, addJSON(fromJSON, input.Kind(), must(json.MarshalIndent(object, "", "    "))))
 		must(0, addProtobuf(fromProtobuf, input.Kind(), must(object.Marshal())))
 		whole.Add(input.Kind(), object)
 		want := whole.Finish(snapshot.Source{})
@@ -43,10 +43,42 @@ func TestPassingOverUnreadFieldsChangesNothing(t *testing.T) {
 func TestPruningDropsTheBulk(t *testing.T) {
 	pod := samplePod(t)
 	var pruned corev1.Pod
-	must(0, pruned.Unmarshal(must(pruningOf(reflect.TypeOf(pod)).apply(nil, must(pod.Marshal())))))
+	must(0, pruned.Unmarshal(must(pruningOf(reflect.TypeOf(pod)).protobuf(nil, must(pod.Marshal())))))
 	if c := pruned.Spec.Containers[0]; c.Env != nil || c.LivenessProbe != nil || c.Image == "" {
 		t.Errorf("got %+v", c)
 	}
+}
+
+func TestUnreadFieldsExist(t *testing.T) {
+	for of, names := range unreadFields {
+		for _, name := range names {
+			if _, ok := of.FieldByName(name); !ok {
+				t.Errorf("%s has no field %s", of, name)
+			}
+		}
+	}
+}
+
+func FuzzPruningJSONChangesNothing(f *testing.F) {
+	f.Add(must(json.MarshalIndent(samplePod(f), "", "\t")))
+	f.Add([]byte(`{"metadata":{"uid":"\\\"}\\\\","name" : "a\\\\","finalizers":[ ],"managedFields":[{"]":[1,null]}]},"spec":{"containers":[null,{"env":1 }]}}`))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		pruned, _ := pruningOf(reflect.TypeFor[corev1.Pod]()).json(nil, data)
+		if !json.Valid(data) {
+			return
+		}
+		whole, lean := snapshot.NewBuilder(), snapshot.NewBuilder()
+		if !json.Valid(pruned) {
+			t.Fatalf("pruned to %s", pruned)
+		}
+		if JSONObject(whole, snapshot.Pods.Kind(), data) != nil {
+			return
+		}
+		must(0, addJSON(lean, snapshot.Pods.Kind(), data))
+		if got, want := lean.Finish(snapshot.Source{}), whole.Finish(snapshot.Source{}); !reflect.DeepEqual(got, want) {
+			t.Errorf("got %+v\nwant %+v", got.Pods[0], want.Pods[0])
+		}
+	})
 }
 
 func TestOnlyTheAPIsOwnTypesReadProtobuf(t *testing.T) {

@@ -35,7 +35,7 @@ func addProtobuf(b *snapshot.Builder, kind *snapshot.Kind, data []byte) error {
 	buffer := buffers.Get().(*[]byte)
 	defer buffers.Put(buffer)
 	var err error
-	if *buffer, err = pruningOf(reflect.TypeOf(object)).apply((*buffer)[:0], data); err == nil {
+	if *buffer, err = pruningOf(reflect.TypeOf(object)).protobuf((*buffer)[:0], data); err == nil {
 		err = object.Unmarshal(*buffer)
 	}
 	if err == nil && runsComponent(object) {

@@ -1,8 +1,8 @@
 package decode
 
 import (
+	"cmp"
 	"reflect"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -10,19 +10,22 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 )
 
-// pruning says which fields of a protobuf message are unread, by field number.
-// A nil pruning keeps the whole message.
-type pruning []fieldPruning
+// pruning says which fields of a struct are unread. A nil pruning keeps them all.
+type pruning struct {
+	byNumber []fieldPruning
+	byName   []fieldPruning
+}
 
 type fieldPruning struct {
+	name   string
 	drop   bool
-	within pruning
+	within *pruning
 }
 
 var prunings sync.Map // by reflect.Type
 
-// pruningOf takes the field numbers from the struct tags, so that they cannot go stale.
-func pruningOf(t reflect.Type) pruning {
+// pruningOf takes names and numbers from the struct tags, so that they cannot go stale.
+func pruningOf(t reflect.Type) *pruning {
 	for t.Kind() == reflect.Pointer || t.Kind() == reflect.Slice {
 		t = t.Elem()
 	}
@@ -30,29 +33,42 @@ func pruningOf(t reflect.Type) pruning {
 		return nil
 	}
 	if known, ok := prunings.Load(t); ok {
-		return known.(pruning)
+		return known.(*pruning)
 	}
-	var p pruning
+	var p *pruning
 	for field := range t.Fields() {
-		tag := strings.Split(field.Tag.Get("protobuf"), ",")
-		if len(tag) < 2 {
-			continue
-		}
-		rule := fieldPruning{drop: slices.ContainsFunc(unread, func(u unreadType) bool { return u.field == field.Type })}
-		if !rule.drop {
+		rule := fieldPruning{drop: unread(t, field)}
+		if !rule.drop && field.IsExported() {
 			rule.within = pruningOf(field.Type)
 		}
-		if number, err := strconv.Atoi(tag[1]); err == nil && (rule.drop || rule.within != nil) {
-			p = append(p, make(pruning, max(0, number+1-len(p)))...)
-			p[number] = rule
+		if rule.drop || rule.within != nil {
+			p = cmp.Or(p, &pruning{})
+			p.add(rule, field.Tag)
 		}
 	}
 	prunings.Store(t, p)
 	return p
 }
 
-// apply appends the message to out, less its unread fields.
-func (p pruning) apply(out, message []byte) ([]byte, error) {
+func (p *pruning) add(rule fieldPruning, tag reflect.StructTag) {
+	if rule.name, _, _ = strings.Cut(tag.Get("json"), ","); rule.name != "" {
+		p.byName = append(p.byName, rule)
+	} else if rule.within != nil { // JSON inlines it
+		p.byName = append(p.byName, rule.within.byName...)
+	}
+	if parts := strings.Split(tag.Get("protobuf"), ","); len(parts) > 1 {
+		if number, err := strconv.Atoi(parts[1]); err == nil {
+			p.byNumber = append(p.byNumber, make([]fieldPruning, max(0, number+1-len(p.byNumber)))...)
+			p.byNumber[number] = rule
+		}
+	}
+}
+
+// protobuf appends the message to out, less its unread fields.
+func (p *pruning) protobuf(out, message []byte) ([]byte, error) {
+	if p == nil {
+		return append(out, message...), nil
+	}
 	for len(message) > 0 {
 		number, wireType, tagSize := protowire.ConsumeTag(message)
 		if tagSize < 0 {
@@ -65,8 +81,8 @@ func (p pruning) apply(out, message []byte) ([]byte, error) {
 		field := message[:tagSize+valueSize]
 		message = message[len(field):]
 		var rule fieldPruning
-		if int(number) < len(p) && wireType == protowire.BytesType {
-			rule = p[number]
+		if int(number) < len(p.byNumber) && wireType == protowire.BytesType {
+			rule = p.byNumber[number]
 		}
 		switch {
 		case rule.drop:
@@ -78,7 +94,7 @@ func (p pruning) apply(out, message []byte) ([]byte, error) {
 			out = append(out, field[:len(field)-len(inner)]...)
 			innerAt := len(out)
 			var err error
-			if out, err = rule.within.apply(out, inner); err != nil {
+			if out, err = rule.within.protobuf(out, inner); err != nil {
 				return out, err
 			}
 			putPaddedVarint(out[lengthAt:innerAt], len(out)-innerAt)

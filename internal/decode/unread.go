@@ -2,9 +2,8 @@ package decode
 
 import (
 	"reflect"
+	"slices"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -13,41 +12,35 @@ import (
 	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
 )
 
-// unread are the types of the bulky fields that the builder never reads,
-// unless the object runs a component. JSON and protobuf both pass over them.
-var unread = []unreadType{
-	unreadOf[[]metav1.ManagedFieldsEntry](),
-	unreadOf[[]corev1.EnvVar](),
-	unreadOf[[]corev1.EnvFromSource](),
-	unreadOf[[]corev1.VolumeMount](),
-	unreadOf[[]corev1.VolumeMountStatus](),
-	unreadOf[[]corev1.ContainerResizePolicy](),
-	unreadOf[[]corev1.EphemeralContainer](),
-	unreadOf[[]corev1.HostIP](),
-	unreadOf[[]corev1.PodIP](),
-	unreadOf[*corev1.Probe](),
-	unreadOf[*corev1.Lifecycle](),
-	unreadOf[*corev1.SecurityContext](),
-	unreadOf[*corev1.PodSecurityContext](),
-	unreadOf[*corev1.ContainerUser](),
-	unreadOf[*corev1.ProjectedVolumeSource](),
-	unreadOf[*corev1.DownwardAPIVolumeSource](),
-	unreadOf[*corev1.SecretVolumeSource](),
-}
-
-type unreadType struct {
-	field    reflect.Type
-	skipJSON *json.Unmarshalers
-}
-
-func unreadOf[T any]() unreadType {
-	return unreadType{
-		field: reflect.TypeFor[T](),
-		skipJSON: json.UnmarshalFromFunc(func(decoder *jsontext.Decoder, _ *T) error {
-			_, err := decoder.ReadValue()
-			return err
-		}),
+// unreadTypes and unreadFields are what the builder never reads, unless the
+// object runs a component. JSON and protobuf both lose them before they are decoded.
+var (
+	unreadTypes = []reflect.Type{
+		reflect.TypeFor[*corev1.Probe](), reflect.TypeFor[*corev1.Lifecycle](),
+		reflect.TypeFor[*corev1.SecurityContext](), reflect.TypeFor[*corev1.PodSecurityContext](),
 	}
+	unreadFields = map[reflect.Type][]string{
+		reflect.TypeFor[metav1.ObjectMeta]():     {"ManagedFields", "UID", "SelfLink", "Generation", "Finalizers"},
+		reflect.TypeFor[metav1.OwnerReference](): {"UID", "BlockOwnerDeletion"},
+		reflect.TypeFor[corev1.PodSpec](): {
+			"EphemeralContainers", "DNSPolicy", "DNSConfig", "EnableServiceLinks", "ImagePullSecrets", "RestartPolicy",
+			"ServiceAccountName", "DeprecatedServiceAccount", "TerminationGracePeriodSeconds",
+		},
+		reflect.TypeFor[corev1.Container](): {
+			"Command", "Args", "Env", "EnvFrom", "VolumeMounts", "ResizePolicy", "ImagePullPolicy",
+			"TerminationMessagePath", "TerminationMessagePolicy",
+		},
+		reflect.TypeFor[corev1.VolumeSource](): {"Projected", "DownwardAPI", "Secret", "ConfigMap"},
+		reflect.TypeFor[corev1.PodStatus]():    {"HostIP", "HostIPs", "PodIPs", "QOSClass", "ObservedGeneration"},
+		reflect.TypeFor[corev1.PodCondition](): {"LastProbeTime", "ObservedGeneration"},
+		reflect.TypeFor[corev1.ContainerStatus](): {
+			"Image", "ImageID", "ContainerID", "LastTerminationState", "Ready", "Started", "RestartCount", "VolumeMounts", "User",
+		},
+	}
+)
+
+func unread(of reflect.Type, field reflect.StructField) bool {
+	return slices.Contains(unreadTypes, field.Type) || slices.Contains(unreadFields[of], field.Name)
 }
 
 // runsComponent reports whether the builder will want a container's flags and variables.

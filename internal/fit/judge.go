@@ -16,6 +16,9 @@ type Verdict struct {
 	Blockers []blocker.Blocker
 	// Unchecked names the filters whose inputs are missing.
 	Unchecked []string
+
+	// brief stops at the first filter that blocks.
+	brief bool
 }
 
 // Fits reports whether no filter that could be evaluated blocks.
@@ -126,7 +129,9 @@ func (j *Judge) judge(node *cluster.Node, v *Verdict) {
 
 func (j *Judge) run(node *cluster.Node, v *Verdict) {
 	for _, f := range j.filters {
-		f.filter(node, v)
+		if f.filter(node, v); v.brief && !v.Fits() {
+			return
+		}
 	}
 }
 
@@ -158,7 +163,7 @@ func (j *Judge) Candidates() []*cluster.Node {
 
 // Feasible returns those of the nodes that fit, up to a limit.
 func (j *Judge) Feasible(nodes []*cluster.Node, limit int) (feasible []*cluster.Node, judged int) {
-	var v Verdict
+	v := Verdict{brief: true}
 	for _, node := range nodes {
 		if len(feasible) == limit {
 			break

@@ -1,0 +1,38 @@
+package decode
+
+import (
+	"hash/maphash"
+	"sync/atomic"
+
+	"github.com/go-json-experiment/json"
+)
+
+const (
+	recentValues = 64
+	// largestRepeated bounds what the recent values can hold on to.
+	largestRepeated = 8 << 10
+)
+
+// repeated decodes a value once for the replicas that follow each other in a list.
+// They then share its memory, which is safe since the builder changes no part of an object.
+func repeated[T any]() *json.Unmarshalers {
+	type decoded struct {
+		text  string
+		value T
+	}
+	var recent [recentValues]atomic.Pointer[decoded]
+	seed := maphash.MakeSeed()
+	return json.UnmarshalFunc(func(text []byte, value *T) error {
+		slot := &recent[maphash.Bytes(seed, text)%recentValues]
+		if known := slot.Load(); known != nil && known.text == string(text) {
+			*value = known.value
+			return nil
+		}
+		var fresh T // a repeated name must not merge into a shared value
+		err := json.Unmarshal(text, &fresh, entire)
+		if *value = fresh; err == nil && len(text) <= largestRepeated {
+			slot.Store(&decoded{string(text), fresh})
+		}
+		return err
+	})
+}
