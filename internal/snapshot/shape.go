@@ -106,15 +106,29 @@ func (s *Shape) Clone() *Shape {
 }
 
 // same may be false of equal shapes whose quantities are written differently. It ignores the totals.
-func (s *Shape) same(other *Shape) bool {
-	a, b := *s, *other
-	b.Requests, b.Scoring, b.Limits = a.Requests, a.Scoring, a.Limits
-	a.Containers, b.Containers = nil, nil // reflection is slow on their maps
-	return reflect.DeepEqual(&a, &b) && slices.EqualFunc(s.Containers, other.Containers, func(x, y Container) bool {
-		equal := maps.Equal(x.Requests, y.Requests) && maps.Equal(x.Limits, y.Limits)
-		x.Requests, x.Limits = y.Requests, y.Limits
-		return equal && reflect.DeepEqual(&x, &y)
-	})
+// It runs for every pod, and reflection on the whole is several times slower.
+func (s *Shape) same(o *Shape) bool {
+	return s.HostNetwork == o.HostNetwork && s.Priority == o.Priority && s.PriorityClass == o.PriorityClass &&
+		s.NeverPreempts == o.NeverPreempts && s.RuntimeClass == o.RuntimeClass && s.SchedulerName == o.SchedulerName &&
+		maps.Equal(s.PodRequests, o.PodRequests) && maps.Equal(s.PodLimits, o.PodLimits) && maps.Equal(s.Overhead, o.Overhead) &&
+		maps.Equal(s.NodeSelector, o.NodeSelector) && slices.Equal(s.Gates, o.Gates) &&
+		slices.Equal(s.LocalVolumes, o.LocalVolumes) && slices.Equal(s.Disks, o.Disks) &&
+		slices.EqualFunc(s.Containers, o.Containers, sameContainer) && slices.EqualFunc(s.Tolerations, o.Tolerations, sameToleration) &&
+		(s.Affinity == o.Affinity || reflect.DeepEqual(s.Affinity, o.Affinity)) &&
+		(s.Settings == o.Settings || reflect.DeepEqual(s.Settings, o.Settings)) &&
+		(len(s.Spread)+len(o.Spread) == 0 || reflect.DeepEqual(s.Spread, o.Spread))
+}
+
+func sameContainer(a, b Container) bool {
+	return a.Name == b.Name && a.Role == b.Role && a.Image == b.Image &&
+		maps.Equal(a.Requests, b.Requests) && maps.Equal(a.Limits, b.Limits) && slices.Equal(a.HostPorts, b.HostPorts)
+}
+
+func sameToleration(a, b corev1.Toleration) bool {
+	if a.TolerationSeconds != nil && b.TolerationSeconds != nil && *a.TolerationSeconds == *b.TolerationSeconds {
+		a.TolerationSeconds = b.TolerationSeconds
+	}
+	return a == b
 }
 
 // NodeAffinity is never nil.
