@@ -84,8 +84,9 @@ func (x *diagnoseCommand) run(ctx context.Context, args []string) error {
 	o.Namespace, o.PodSelector, o.NodeSelector, o.MinSeverity = x.namespace(), x.pods.Selector, x.nodes.Selector, x.minSeverity.Severity
 	o.Peers = x.peers.Selector
 	o.KubectlFlags, o.SourceFlags = x.kubectlFlags(), x.sourceFlags()
+	done := x.whileBusy(func() string { return "Diagnosing" })
 	result, err := diagnosis.Run(c, o)
-	if err != nil {
+	if done(); err != nil {
 		return err
 	}
 	if err := x.write(result, x.all || len(args) > 0 || onlyNotes(result)); err != nil {

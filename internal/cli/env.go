@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"time"
 
 	"github.com/spf13/pflag"
 	"k8s.io/cli-runtime/pkg/genericclioptions"
@@ -11,8 +12,10 @@ import (
 
 	"github.com/nodefit/kubectl-nodefit/internal/cluster"
 	"github.com/nodefit/kubectl-nodefit/internal/collect"
+	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
 	"github.com/nodefit/kubectl-nodefit/internal/source"
 	"github.com/nodefit/kubectl-nodefit/internal/target"
+	"github.com/nodefit/kubectl-nodefit/internal/term"
 )
 
 // env is what commands share: the streams, and the flags that name a source.
@@ -27,10 +30,11 @@ type env struct {
 	schedulerConfig string
 	logs            bool
 	metrics         bool
+	started         time.Time
 }
 
 func newEnv(streams genericiooptions.IOStreams) *env {
-	return &env{IOStreams: streams, kube: genericclioptions.NewConfigFlags(true)}
+	return &env{IOStreams: streams, kube: genericclioptions.NewConfigFlags(true), started: time.Now()}
 }
 
 func (e *env) addFlags(flags *pflag.FlagSet) {
@@ -57,9 +61,15 @@ func (e *env) open(ctx context.Context) (*cluster.Cluster, error) {
 	if err != nil {
 		return nil, err
 	}
-	progress := startProgress(e.ErrOut)
-	defer progress.clear()
-	options.Collect.Progress, options.InstanceTypes, options.SchedulerConfig = progress.show, e.instanceTypes, e.schedulerConfig
+	options.InstanceTypes, options.SchedulerConfig, options.Builder = e.instanceTypes, e.schedulerConfig, snapshot.NewBuilder()
+	done := e.whileBusy(func() string {
+		// Until the first object, a credential plugin may be asking the user something.
+		if objects := options.Builder.Objects(); objects > 0 && !e.readsKeyboard() {
+			return "Reading: " + term.Count(objects, "object")
+		}
+		return ""
+	})
+	defer done()
 
 	s, err := source.Open(ctx, options)
 	if err != nil {

@@ -3,47 +3,45 @@ package cli
 import (
 	"fmt"
 	"io"
-	"sync"
 	"time"
-
-	"github.com/nodefit/kubectl-nodefit/internal/term"
 )
 
 const (
-	// A read that ends within quietTime shows no progress at all.
+	// Work that ends within quietTime shows no progress at all.
 	quietTime  = time.Second
 	redrawTime = 200 * time.Millisecond
 	eraseLine  = "\r\x1b[K"
 )
 
-// progress keeps one line of a terminal up to date during a long read.
-type progress struct {
-	mu    sync.Mutex
-	out   io.Writer
-	next  time.Time
-	drawn bool
-}
-
-func startProgress(out io.Writer) *progress {
-	if !takesEscapes(out) {
-		out = io.Discard
+// whileBusy keeps a line on stderr up to date until done is called, if that is a terminal.
+func (e *env) whileBusy(status func() string) (done func()) {
+	if !takesEscapes(e.ErrOut) {
+		return func() {}
 	}
-	return &progress{out: out, next: time.Now().Add(quietTime)}
+	return showProgress(e.ErrOut, e.started, status)
 }
 
-func (p *progress) show(objects int) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if now := time.Now(); now.After(p.next) {
-		p.next, p.drawn = now.Add(redrawTime), true
-		_, _ = fmt.Fprint(p.out, eraseLine+"Reading the cluster: "+term.Count(objects, "object"))
-	}
-}
-
-func (p *progress) clear() {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.drawn {
-		_, _ = fmt.Fprint(p.out, eraseLine)
+// showProgress draws nothing while status is empty.
+func showProgress(out io.Writer, started time.Time, status func() string) (done func()) {
+	stop, stopped := make(chan struct{}), make(chan struct{})
+	go func() {
+		defer close(stopped)
+		erase := ""
+		for redraw := time.Tick(redrawTime); ; {
+			select {
+			case <-stop:
+				_, _ = io.WriteString(out, erase)
+				return
+			case <-redraw:
+			}
+			if text, took := status(), time.Since(started); text != "" && took >= quietTime {
+				erase = eraseLine
+				_, _ = fmt.Fprintf(out, "%s%s (%s)", eraseLine, text, took.Truncate(time.Second))
+			}
+		}
+	}()
+	return func() {
+		close(stop)
+		<-stopped
 	}
 }

@@ -112,8 +112,9 @@ func (x *simulateCommand) run(ctx context.Context) error {
 			return fmt.Errorf("%s: %w", given.words, err)
 		}
 	}
+	done := x.whileBusy(func() string { return "Simulating" })
 	simulation, err := s.Simulate(x.by, whatif.AmpleSteps)
-	if err != nil {
+	if done(); err != nil {
 		return err
 	}
 	if err := x.write(simulation); err != nil {

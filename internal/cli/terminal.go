@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"io"
 	"os"
+	"slices"
 	"strconv"
 
 	xterm "golang.org/x/term"
@@ -27,6 +28,12 @@ func (e *env) width() int {
 }
 
 func (e *env) colored() bool { return takesEscapes(e.Out) && os.Getenv("NO_COLOR") == "" }
+
+// readsKeyboard reports whether the user types or pastes the source.
+func (e *env) readsKeyboard() bool {
+	file, ok := e.In.(*os.File)
+	return ok && slices.Contains(e.from, "-") && xterm.IsTerminal(int(file.Fd()))
+}
 
 func takesEscapes(w io.Writer) bool {
 	_, ok := terminalOf(w)

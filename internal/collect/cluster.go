@@ -23,8 +23,6 @@ type Options struct {
 	Metrics bool
 	// Logs also reads the tail of the autoscalers' logs.
 	Logs bool
-	// Progress, if set, is told how many objects have arrived in all. Calls never overlap.
-	Progress func(objects int)
 }
 
 // sideBySide bounds the requests in flight, to spare a struggling server.
@@ -38,8 +36,7 @@ type collector struct {
 	client  *client
 	builder *snapshot.Builder
 
-	mu      sync.Mutex
-	objects int
+	mu sync.Mutex
 	// failures are why kinds are absent.
 	failures  map[snapshot.Input]error
 	resources map[string]func() (servedResources, error)
@@ -145,12 +142,4 @@ func (c *collector) noteAbsent(input snapshot.Input, cause error) error {
 		return c.client.explain(other)
 	}
 	return explainForbidden(c.failures[snapshot.Pods], c.Namespace)
-}
-
-func (c *collector) count(objects int) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.objects += objects; c.Progress != nil && objects > 0 {
-		c.Progress(c.objects)
-	}
 }

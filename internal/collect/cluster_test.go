@@ -31,11 +31,10 @@ func wantCover(t *testing.T, s *snapshot.Snapshot, input snapshot.Input, extent 
 
 func TestAHealthyClusterIsWhole(t *testing.T) {
 	server := serve(t, nil)
-	var progress []int
-	s := server.snapshot(t, Options{Progress: func(objects int) { progress = append(progress, objects) }})
+	s := server.snapshot(t, Options{})
 	want := snapshot.Source{Kind: snapshot.FromCluster, Version: "v1.34.3", CapturedAt: time.Date(2026, 3, 1, 10, 0, 0, 0, time.UTC)}
-	if s.Source != want || len(s.Pods) != podCount || !slices.Equal(progress, []int{2, 4, 5}) {
-		t.Errorf("got %+v, %d pods, progress %v", s.Source, len(s.Pods), progress)
+	if s.Source != want || len(s.Pods) != podCount {
+		t.Errorf("got %+v, %d pods", s.Source, len(s.Pods))
 	}
 	for _, kind := range snapshot.Kinds {
 		if kind.Input != snapshot.NodeMetrics {

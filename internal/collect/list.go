@@ -54,7 +54,6 @@ func (c *collector) list(ctx context.Context, kind *snapshot.Kind, api, namespac
 		switch {
 		case err == nil:
 			began = true
-			c.count(page.Items)
 			if page.Continue == "" {
 				return true, nil
 			}

@@ -18,7 +18,7 @@ type Builder struct {
 	// DefaultNamespace, if set, takes the place of "default" for objects that name none.
 	DefaultNamespace string
 
-	newest atomic.Int64
+	newest, objects atomic.Int64
 
 	mu       sync.Mutex
 	snapshot Snapshot
@@ -57,7 +57,11 @@ func (b *Builder) Add(kind *Kind, object metav1.Object) {
 	}
 	kind.add(b, object)
 	b.Listed(kind.Input)
+	b.objects.Add(1)
 }
+
+// Objects is how many have been added so far.
+func (b *Builder) Objects() int { return int(b.objects.Load()) }
 
 // Listed notes that a file holds a list of this kind, though it may be empty.
 func (b *Builder) Listed(input Input) {

@@ -28,6 +28,8 @@ type Options struct {
 	// Name is what reports call the source, in place of the reader's own name for it.
 	Name    string
 	Collect collect.Options
+	// Builder, if set, lets the caller watch the read.
+	Builder *snapshot.Builder
 	// InstanceTypes is the path of what "aws ec2 describe-instance-types" printed, or "".
 	InstanceTypes string
 	// SchedulerConfig is the path of a KubeSchedulerConfiguration, or "".
@@ -45,7 +47,7 @@ func Open(ctx context.Context, o Options) (*snapshot.Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := snapshot.NewBuilder()
+	b := cmp.Or(o.Builder, snapshot.NewBuilder())
 	from, err := read(ctx, b, o)
 	if err != nil {
 		return nil, err

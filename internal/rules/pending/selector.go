@@ -27,7 +27,9 @@ func findSelector(in *rule.Input, w *rule.Wait, b *blocker.Blocker) []rule.Findi
 	if w.Judge == nil || b.Wanted == nil {
 		f := w.Blocked("", "No node matches the selector", fmt.Sprintf("%s %s nodes that are not there", w.Who(), w.Verb("selects", "select")))
 		// A message gives each node's first failing filter, and taints are tested before the selector.
-		if w.Judge == nil && slices.ContainsFunc(w.Blamed.Blockers, func(other blocker.Blocker) bool { return other.Kind < blocker.Selector && other.Kind != blocker.NodeName }) {
+		if w.Judge == nil && slices.ContainsFunc(w.Blamed.Blockers, func(other blocker.Blocker) bool {
+			return other.Kind < blocker.Selector && other.Kind != blocker.NodeName
+		}) {
 			f.Title, f.Summary = "No open node matches the selector", f.Summary+", or are the tainted or cordoned ones"
 		}
 		if requirements := fit.SelectorRequirements(w.Pod.Shape); len(requirements) == 1 {
