@@ -40,13 +40,13 @@ func wantFitting(t *testing.T, pod view.Pod, names ...string) {
 func TestExplainTheDemo(t *testing.T) {
 	for target, phrases := range map[string][]string{
 		"deploy/etl": {
-			"NO FIT data/etl fits 0 of 6 nodes", "Pending for 24m, one of 3 that wait", "2 nodes of group batch (c5.2xlarge) nearest miss",
+			"NO FIT data/etl fits 0 of 11 nodes", "Pending for 24m, one of 3 that wait", "2 nodes of group batch (c5.2xlarge) nearest miss",
 			"untolerated taint dedicated=batch:NoSchedule", "too small even when empty (7760m after DaemonSets)",
 		},
 		"deploy/checkout": {"likely a slip for pool=general"},
-		"deploy/search":   {"needs 6Gi memory, 3279Mi to 3349Mi free", "no running pod has a lower priority"},
+		"deploy/search":   {"needs 6Gi memory, 2979Mi to 3349Mi free", "no running pod has a lower priority"},
 		"deploy/web":      {"the next that deployment/web would create", "2 nodes tie at"},
-		"ds/aws-node":     {"fits 6 of 6 nodes."},
+		"ds/aws-node":     {"fits 11 of 11 nodes."},
 	} {
 		text := nodefit(t, "", "explain", target, "--demo").says(phrases...).stdout
 		for line := range strings.Lines(text) {

@@ -139,7 +139,7 @@ func TestNodesDoesNotTakeUnknownForZero(t *testing.T) {
 
 func TestNodesMistakes(t *testing.T) {
 	for args, want := range map[string]string{
-		"ip-10-0-1-2":                "the nearest is node/ip-10-0-1-21",
+		"ip-10-0-1-8":                "the nearest is node/ip-10-0-1-83",
 		"deploy/web":                 "is not a node",
 		"-l pool=genral":             "the nearest label is pool=general",
 		"ip-10-0-1-21 -l pool=batch": "no named node matches",

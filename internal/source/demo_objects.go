@@ -18,13 +18,16 @@ import (
 type demo struct {
 	builder *snapshot.Builder
 	nodes   []string
+	pools   []demoPool
 	pods    int
 }
 
 type demoPool struct {
 	name, instanceType    string
 	capacity, allocatable corev1.ResourceList
-	taints                []corev1.Taint
+	maxPods, maxSize      int
+	// lastTaints are on the last node alone.
+	taints, lastTaints []corev1.Taint
 	// hosts holds the last byte of each node's address.
 	hosts []int
 }
@@ -35,7 +38,9 @@ type demoApp struct {
 	// pool is the value of the app's node selector, if it has one.
 	pool        string
 	tolerations []corev1.Toleration
-	runsOn      []string
+	command     []string
+	// stallsOn are the nodes of pods that get no address.
+	runsOn, stallsOn []string
 
 	waiting int
 	waited  time.Duration
@@ -46,10 +51,14 @@ func (d *demo) add(input snapshot.Input, object metav1.Object) { d.builder.Add(i
 
 // pool adds a managed node group and returns its nodes' names.
 func (d *demo) pool(p demoPool) []string {
-	p.capacity[corev1.ResourcePods], p.allocatable[corev1.ResourcePods] = resource.MustParse("58"), resource.MustParse("58")
+	slots := resource.MustParse(fmt.Sprint(p.maxPods))
+	p.capacity[corev1.ResourcePods], p.allocatable[corev1.ResourcePods] = slots, slots
 	var names []string
 	for i, host := range p.hosts {
 		name, zone := fmt.Sprintf("ip-10-0-%d-%d.ec2.internal", 1+i%2, host), []string{"us-east-1a", "us-east-1b"}[i%2]
+		if i == len(p.hosts)-1 {
+			p.taints = append(p.taints, p.lastTaints...)
+		}
 		d.add(snapshot.Nodes, &corev1.Node{
 			ObjectMeta: metav1.ObjectMeta{Name: name, CreationTimestamp: ago(longAgo), Labels: map[string]string{
 				corev1.LabelHostname: name, corev1.LabelOSStable: "linux", corev1.LabelArchStable: "amd64",
@@ -64,7 +73,7 @@ func (d *demo) pool(p demoPool) []string {
 		})
 		names = append(names, name)
 	}
-	d.nodes = append(d.nodes, names...)
+	d.nodes, d.pools = append(d.nodes, names...), append(d.pools, p)
 	return names
 }
 
@@ -72,7 +81,7 @@ func (d *demo) daemonSet(app demoApp) {
 	app.runsOn, app.tolerations = d.nodes, []corev1.Toleration{{Operator: corev1.TolerationOpExists}}
 	template := app.template()
 	template.Spec.HostNetwork, template.Spec.PriorityClassName, template.Spec.Priority = true, "system-node-critical", new(int32(2000001000))
-	count := int32(len(d.nodes)) //nolint:gosec // a handful
+	count := int32(len(d.nodes))
 	d.add(snapshot.DaemonSets, &appsv1.DaemonSet{
 		ObjectMeta: app.meta(app.name, nil),
 		Spec:       appsv1.DaemonSetSpec{Selector: &metav1.LabelSelector{MatchLabels: template.Labels}, Template: template},
@@ -82,7 +91,7 @@ func (d *demo) daemonSet(app demoApp) {
 }
 
 func (d *demo) deployment(app demoApp) {
-	count := int32(len(app.runsOn) + app.waiting) //nolint:gosec // a handful
+	count := int32(app.replicas())
 	template := app.template()
 	d.add(snapshot.Deployments, &appsv1.Deployment{
 		ObjectMeta: app.meta(app.name, nil),
@@ -101,13 +110,16 @@ func (d *demo) deployment(app demoApp) {
 }
 
 func (d *demo) replicas(app demoApp, template corev1.PodTemplateSpec, owner []metav1.OwnerReference) {
-	for i := range len(app.runsOn) + app.waiting {
+	for i := range app.replicas() {
 		d.pods++
 		pod := &corev1.Pod{ObjectMeta: app.meta(owner[0].Name+"-"+suffix(fmt.Sprint(app.name, i), 5), owner), Spec: template.Spec}
 		pod.Labels = template.Labels
-		if i < len(app.runsOn) {
+		switch stalled := i - len(app.runsOn); {
+		case stalled < 0:
 			d.run(pod, app.runsOn[i])
-		} else {
+		case stalled < len(app.stallsOn):
+			d.stall(pod, ago(app.waited), app.stallsOn[stalled])
+		default:
 			d.refuse(pod, ago(app.waited), app.refusal)
 		}
 		d.add(snapshot.Pods, pod)
@@ -127,14 +139,32 @@ func (d *demo) refuse(pod *corev1.Pod, since metav1.Time, message string) {
 	pod.Status = corev1.PodStatus{Phase: corev1.PodPending, Conditions: []corev1.PodCondition{{
 		Type: corev1.PodScheduled, Status: corev1.ConditionFalse, Reason: corev1.PodReasonUnschedulable, Message: message, LastTransitionTime: since,
 	}}}
+	d.warn(pod, corev1.DefaultSchedulerName, "FailedScheduling", message)
+}
+
+func (d *demo) stall(pod *corev1.Pod, since metav1.Time, node string) {
+	pod.CreationTimestamp, pod.Spec.NodeName = since, node
+	pod.Status = corev1.PodStatus{
+		Phase: corev1.PodPending, Conditions: []corev1.PodCondition{{Type: corev1.PodScheduled, Status: corev1.ConditionTrue, LastTransitionTime: since}},
+		ContainerStatuses: []corev1.ContainerStatus{{
+			Name: pod.Spec.Containers[0].Name, State: corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "ContainerCreating"}},
+		}},
+	}
+	d.warn(pod, "kubelet", "FailedCreatePodSandBox", noAddress)
+}
+
+func (d *demo) warn(pod *corev1.Pod, component, reason, message string) {
+	since := pod.CreationTimestamp
 	d.add(snapshot.Events, &corev1.Event{
 		ObjectMeta:     metav1.ObjectMeta{Namespace: pod.Namespace, Name: pod.Name + "." + digest(pod.Name)[:16], CreationTimestamp: since},
 		InvolvedObject: corev1.ObjectReference{APIVersion: "v1", Kind: "Pod", Namespace: pod.Namespace, Name: pod.Name},
-		Source:         corev1.EventSource{Component: corev1.DefaultSchedulerName},
-		Type:           corev1.EventTypeWarning, Reason: "FailedScheduling", Message: message,
+		Source:         corev1.EventSource{Component: component},
+		Type:           corev1.EventTypeWarning, Reason: reason, Message: message,
 		Count: 2, FirstTimestamp: since, LastTimestamp: ago(time.Minute),
 	})
 }
+
+func (app demoApp) replicas() int { return len(app.runsOn) + len(app.stallsOn) + app.waiting }
 
 func (app demoApp) meta(name string, owner []metav1.OwnerReference) metav1.ObjectMeta {
 	return metav1.ObjectMeta{Namespace: app.namespace, Name: name, CreationTimestamp: ago(longAgo), OwnerReferences: owner}
@@ -144,7 +174,7 @@ func (app demoApp) template() corev1.PodTemplateSpec {
 	template := corev1.PodTemplateSpec{
 		ObjectMeta: metav1.ObjectMeta{Labels: map[string]string{"app": app.name}},
 		Spec: corev1.PodSpec{Tolerations: app.tolerations, Containers: []corev1.Container{{
-			Name: app.name, Image: "registry.example.com/" + app.image, Resources: corev1.ResourceRequirements{Requests: app.requests},
+			Name: app.name, Image: "registry.example.com/" + app.image, Command: app.command, Resources: corev1.ResourceRequirements{Requests: app.requests},
 		}}},
 	}
 	if app.pool != "" {
