@@ -56,7 +56,7 @@ linters:
             - {pkg: github.com/nodefit/kubectl-nodefit/internal, desc: &outside end-to-end tests know only the documented output}
             - {pkg: github.com/nodefit/kubectl-nodefit/pkg, desc: *outside}
         test-helpers:
-          files: ["!$test", "!${base-path}/test/bench/*.go"]
+          files: ["!$test", "!${base-path}/test/bench/*.go", "!${base-path}/internal/clustertest/*.go"]
           deny:
             - {pkg: github.com/nodefit/kubectl-nodefit/internal/clustertest, desc: &tests only tests import it}
             - {pkg: github.com/nodefit/kubectl-nodefit/test/, desc: *tests}

@@ -12,6 +12,8 @@ import (
 	"github.com/nodefit/kubectl-nodefit/pkg/report"
 )
 
+const formatMarkdown = "markdown"
+
 type diagnoseCommand struct {
 	*env
 	options             diagnosis.Options
@@ -39,6 +41,9 @@ Exits 0 if it ran, 1 if --fail-on was met, 2 if it could not run, and 3 if
   # One workload, in full
   kubectl nodefit diagnose deploy/web -n shop
 
+  # From a dump, a support bundle or pasted text, for a ticket
+  kubectl nodefit diagnose --from ticket.txt -o markdown
+
   # In a script
   kubectl nodefit diagnose -o json --fail-on critical`,
 		Args: func(_ *cobra.Command, args []string) error { return x.check(args) },
@@ -55,7 +60,11 @@ Exits 0 if it ran, 1 if --fail-on was met, 2 if it could not run, and 3 if
 	flags.DurationVar(&x.options.MinAge, "min-age", diagnosis.DefaultMinAge, "A shorter wait is only info")
 	flags.BoolVar(&x.all, "all", false, "Print every finding in full")
 	e.addLogsFlag(flags)
-	x.output = addOutputFlag(cmd)
+	x.output = addOutputFlag(cmd, formatMarkdown)
+	cmd.ValidArgsFunction = e.completeTargets(append([]string{"node/"}, podTypes...)...)
+	completeFlags(cmd, completeRules, "rule", "skip-rule")
+	completeFlags(cmd, completeSeverities, "min-severity", "fail-on")
+	completeFlags(cmd, cobra.NoFileCompletions, "selector", "node-selector", "peers", "min-age")
 	return cmd
 }
 
@@ -110,6 +119,8 @@ func (x *diagnoseCommand) write(d *diagnosis.Result, inFull bool) error {
 		return d.WriteJSON(x.Out)
 	case formatYAML:
 		return d.WriteYAML(x.Out)
+	case formatMarkdown:
+		return d.WriteMarkdown(x.Out, report.MarkdownOptions{All: inFull})
 	}
 	return d.WriteText(x.Out, report.TextOptions{Width: x.width(), Color: x.colored(), All: inFull, Narrowed: d.Narrowed})
 }

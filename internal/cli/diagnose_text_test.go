@@ -144,3 +144,10 @@ func TestControlCharactersNeverReachTheTerminal(t *testing.T) {
 		}
 	}
 }
+
+func TestAStoryGivesItsEvidenceOnce(t *testing.T) {
+	text := nodefit(t, "", "diagnose", "deploy/etl", "--demo").says("scale-up-template-taint", "scale-up-pod-too-large").stdout
+	if strings.Count(text, "ON A NEW NODE") != 1 || strings.Count(text, "Other nodes:") != 1 {
+		t.Error(text)
+	}
+}

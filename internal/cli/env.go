@@ -42,7 +42,7 @@ func (e *env) addFlags(flags *pflag.FlagSet) {
 	flags.Lookup("namespace").Usage = "The `NAMESPACE` to report on"
 	flags.Lookup("context").Usage = "The kubeconfig `CONTEXT` to read"
 	flags.Lookup("kubeconfig").Usage = "The kubeconfig `FILE` to use"
-	flags.StringArrayVar(&e.from, "from", nil, "Read a dump at `PATH` and not a cluster; repeatable, - is stdin")
+	flags.StringArrayVar(&e.from, "from", nil, "Read a dump, bundle or text at `PATH`; repeatable, - is stdin")
 	flags.BoolVar(&e.demo, "demo", false, "Read a built-in, made-up cluster")
 	flags.StringVar(&e.instanceTypes, "instance-types", "", "Take EC2 interface limits from `FILE`, the JSON of aws ec2 describe-instance-types")
 	flags.StringVar(&e.schedulerConfig, "scheduler-config", "", "Model the scheduler by the KubeSchedulerConfiguration in `FILE`")

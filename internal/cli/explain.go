@@ -44,7 +44,7 @@ would create. For a running pod it says where the pod would go today.`,
   # Try it without a cluster
   kubectl nodefit explain deploy/etl --demo`,
 		Args:              func(_ *cobra.Command, args []string) error { return x.check(args) },
-		ValidArgsFunction: cobra.NoFileCompletions,
+		ValidArgsFunction: e.completeTargets(podTypes...),
 		RunE:              func(cmd *cobra.Command, args []string) error { return x.run(cmd.Context(), args) },
 	}
 	cmd.Flags().StringArrayVarP(&x.manifests, "filename", "f", nil, "Judge the pods and workloads in `MANIFEST`; - is stdin")
@@ -83,12 +83,7 @@ func (x *explainCommand) run(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	if x.output.format != formatText {
-		return x.output.encode(x.Out, explanation.Document())
-	}
-	page := x.page()
-	explanation.Print(page)
-	return page.Flush(x.Out)
+	return write(x.env, x.output, explanation.Document, explanation.Print)
 }
 
 func (x *explainCommand) subjects(c *cluster.Cluster, args []string, manifest *snapshot.Snapshot) ([]view.Subject, error) {

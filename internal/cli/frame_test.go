@@ -3,6 +3,8 @@ package cli_test
 import (
 	"strings"
 	"testing"
+
+	"github.com/nodefit/kubectl-nodefit/internal/clustertest"
 )
 
 func TestHelpFoldsRareFlagsAway(t *testing.T) {
@@ -28,4 +30,19 @@ func TestVersion(t *testing.T) {
 		t.Errorf("got %v", info)
 	}
 	nodefit(t, "", "version").says("kubectl nodefit " + info["version"])
+}
+
+func TestDocumentsEscapeWhatATerminalWouldObey(t *testing.T) {
+	const unsafe = "\u009b\u202e"
+	c := clustertest.New(t)
+	c.Nodes("n", 1).Taint("k=" + unsafe + ":NoSchedule")
+	c.Deployment("shop/web").Pending(1)
+	for _, command := range []string{"diagnose", "explain deploy/web", "nodes", "simulate --scale deploy/web=2"} {
+		for _, format := range []string{"json", "yaml"} {
+			text := c.Run(strings.Fields(command + " -o " + format)...).Exits(0).Stdout
+			if strings.ContainsAny(text, unsafe) || !strings.Contains(text, "202e") {
+				t.Errorf("%s -o %s: %q", command, format, text)
+			}
+		}
+	}
 }

@@ -7,9 +7,9 @@ import (
 	"testing"
 
 	"github.com/go-json-experiment/json"
-	"k8s.io/cli-runtime/pkg/genericiooptions"
 
 	"github.com/nodefit/kubectl-nodefit/internal/cli"
+	"github.com/nodefit/kubectl-nodefit/internal/clustertest"
 )
 
 // outcome is what a user sees of one run.
@@ -23,9 +23,8 @@ type outcome struct {
 func nodefit(t *testing.T, stdin string, args ...string) outcome {
 	t.Helper()
 	t.Setenv("COLUMNS", "80")
-	var stdout, stderr strings.Builder
-	code := cli.Run(t.Context(), args, genericiooptions.IOStreams{In: strings.NewReader(stdin), Out: &stdout, ErrOut: &stderr})
-	return outcome{t, code, stdout.String(), stderr.String()}
+	run := clustertest.Run(t, []byte(stdin), args...)
+	return outcome{t, run.Code, run.Stdout, run.Stderr}
 }
 
 func (o outcome) succeeded() outcome {

@@ -49,7 +49,7 @@ and how large a pod still fits.`,
   # Try it without a cluster
   kubectl nodefit nodes --demo`,
 		Args:              func(*cobra.Command, []string) error { return n.check() },
-		ValidArgsFunction: cobra.NoFileCompletions,
+		ValidArgsFunction: e.completeNodes,
 		RunE: func(cmd *cobra.Command, names []string) error {
 			if len(names) > 0 && !cmd.Flags().Changed("limit") {
 				n.options.Limit = 0
@@ -63,9 +63,9 @@ and how large a pod still fits.`,
 	flags.StringVar(&n.options.SortBy, "sort-by", "", "Sort by `KEY`, the highest first: "+strings.Join(view.NodeOrders(), ", "))
 	flags.IntVar(&n.options.Limit, "limit", defaultRows, "Show at most `N` rows of text; 0 is all")
 	flags.BoolVar(&n.options.Pods, "pods", false, "List each node's pods, the largest first")
-	for flag, values := range map[string][]string{"by": {"group", "zone"}, "sort-by": view.NodeOrders()} {
-		_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)) // the flags exist
-	}
+	completeFlags(cmd, oneOf("group", "zone"), "by")
+	completeFlags(cmd, oneOf(view.NodeOrders()...), "sort-by")
+	completeFlags(cmd, cobra.NoFileCompletions, "selector", "limit")
 	n.output = addOutputFlag(cmd, formatWide)
 	return cmd
 }
@@ -97,12 +97,7 @@ func (n *nodesCommand) run(ctx context.Context, names []string) error {
 	if err != nil {
 		return err
 	}
-	if n.output.format != formatText && !n.options.Wide {
-		return n.output.encode(n.Out, fullness.Document())
-	}
-	page := n.page()
-	fullness.Print(page)
-	return page.Flush(n.Out)
+	return write(n.env, n.output, fullness.Document, fullness.Print)
 }
 
 // choose returns the nodes that are both named and selected.

@@ -2,14 +2,12 @@ package cli
 
 import (
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
-	"sigs.k8s.io/yaml"
+
+	"github.com/nodefit/kubectl-nodefit/internal/term"
 )
 
 // The formats that every command writes.
@@ -29,7 +27,7 @@ type outputFlag struct {
 func addOutputFlag(cmd *cobra.Command, more ...string) *outputFlag {
 	o := &outputFlag{format: formatText, allowed: append([]string{formatText, formatJSON, formatYAML}, more...)}
 	cmd.Flags().VarP(o, "output", "o", "One of "+strings.Join(o.allowed, ", "))
-	_ = cmd.RegisterFlagCompletionFunc("output", cobra.FixedCompletions(o.allowed, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
+	completeFlags(cmd, oneOf(o.allowed...), "output")
 	return o
 }
 
@@ -44,17 +42,15 @@ func (o *outputFlag) Set(format string) error {
 	return nil
 }
 
-// encode writes a document as JSON or YAML. Nil lists and maps come out empty, never null.
-func (o *outputFlag) encode(w io.Writer, document any) error {
-	text, err := json.Marshal(document, json.Deterministic(true), jsontext.AllowInvalidUTF8(true), jsontext.WithIndent("  "))
-	if err != nil {
-		return err
+// write gives a result as a document or as text, whichever -o asks for.
+func write[T any](e *env, o *outputFlag, document func() T, text func(*term.Page)) error {
+	switch o.format {
+	case formatJSON:
+		return term.WriteJSON(e.Out, document())
+	case formatYAML:
+		return term.WriteYAML(e.Out, document())
 	}
-	if text = append(text, '\n'); o.format == formatYAML {
-		if text, err = yaml.JSONToYAML(text); err != nil {
-			return err
-		}
-	}
-	_, err = w.Write(text)
-	return err
+	page := term.NewPage(e.width(), e.colored())
+	text(page)
+	return page.Flush(e.Out)
 }

@@ -58,6 +58,9 @@ It reads a live cluster or a dump of one, and never changes anything.`,
 		newVersionCommand(e),
 		newOptionsCommand(e),
 	)
+	addCompletionCommand(root)
+	completeFlags(root, e.completeNamespaces, "namespace")
+	completeFlags(root, e.completeContexts, "context")
 	setHelp(root, e)
 	return root
 }

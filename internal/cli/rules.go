@@ -13,6 +13,8 @@ func newRulesCommand(e *env) *cobra.Command {
 		Example:     "  kubectl nodefit rules untolerated-taint",
 		Annotations: map[string]string{readsNoSource: "true"},
 		Args:        cobra.MaximumNArgs(1),
+
+		ValidArgsFunction: completeRules,
 	}
 	output := addOutputFlag(cmd)
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
@@ -20,12 +22,7 @@ func newRulesCommand(e *env) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if output.format != formatText {
-			return output.encode(e.Out, list)
-		}
-		page := e.page()
-		list.Print(page)
-		return page.Flush(e.Out)
+		return write(e, output, func() *view.RuleList { return list }, list.Print)
 	}
 	return cmd
 }

@@ -61,6 +61,11 @@ Exits 0 if it ran, 1 if --fail-on was met, 2 if it could not run, and 3 if
 	flags.StringVar(&x.by, "by", "", "Show the split of pods by `LABEL` of their nodes, group or zone")
 	flags.Var(&x.failOn, "fail-on", "Exit 1 if a finding of this severity or worse appears or worsens")
 	x.output = addOutputFlag(cmd)
+	completeFlags(cmd, e.completeNodes, "cordon", "uncordon", "drain", "remove-nodes")
+	completeFlags(cmd, unfinished(e.completeNodes), "taint", "untaint", "label", "max-pods", "add-nodes")
+	completeFlags(cmd, unfinished(e.completeTargets(scalableTypes...)), "scale")
+	completeFlags(cmd, oneOf("group", "zone"), "by")
+	completeFlags(cmd, completeSeverities, "fail-on")
 	return cmd
 }
 
@@ -117,20 +122,11 @@ func (x *simulateCommand) run(ctx context.Context) error {
 	if done(); err != nil {
 		return err
 	}
-	if err := x.write(simulation); err != nil {
+	if err := write(x.env, x.output, func() *view.Simulation { return simulation }, simulation.Print); err != nil {
 		return err
 	}
 	if exit := x.failOn.exit(simulation.Worst, true); exit != nil || x.failOn.Severity == "" || simulation.Complete {
 		return exit
 	}
 	return exitError{code: ExitIncomplete, reason: "--fail-on was not met, but " + strings.Join(simulation.Unknown, ", and ")}
-}
-
-func (x *simulateCommand) write(simulation *view.Simulation) error {
-	if x.output.format != formatText {
-		return x.output.encode(x.Out, simulation)
-	}
-	page := x.page()
-	simulation.Print(page)
-	return page.Flush(x.Out)
 }

@@ -12,9 +12,6 @@ import (
 	"github.com/nodefit/kubectl-nodefit/internal/term"
 )
 
-// page starts text for stdout.
-func (e *env) page() *term.Page { return term.NewPage(e.width(), e.colored()) }
-
 // width is COLUMNS, or else the terminal's, or else the default.
 func (e *env) width() int {
 	if columns, err := strconv.Atoi(os.Getenv("COLUMNS")); err == nil && columns > 0 {

@@ -7,6 +7,9 @@ import (
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
+
+	"github.com/nodefit/kubectl-nodefit/internal/term"
+	"github.com/nodefit/kubectl-nodefit/pkg/report"
 )
 
 // A release sets these with the linker's -X flag.
@@ -31,11 +34,9 @@ func newVersionCommand(e *env) *cobra.Command {
 	output := addOutputFlag(cmd)
 	cmd.RunE = func(*cobra.Command, []string) error {
 		info := currentVersion()
-		if output.format != formatText {
-			return output.encode(e.Out, info)
-		}
-		_, err := fmt.Fprintf(e.Out, "%s %s (%s, %s)\n", programName, info.Version, info.GoVersion, info.Platform)
-		return err
+		return write(e, output, currentVersion, func(p *term.Page) {
+			p.Verbatim(0, fmt.Sprintf("%s %s (%s, %s)", programName, info.Version, info.GoVersion, info.Platform))
+		})
 	}
 	return cmd
 }
@@ -43,7 +44,7 @@ func newVersionCommand(e *env) *cobra.Command {
 // currentVersion falls back on what "go install" and "go build" record.
 func currentVersion() versionInfo {
 	info := versionInfo{
-		Kind: "Version", SchemaVersion: "1", Version: version, Commit: commit,
+		Kind: "Version", SchemaVersion: report.SchemaVersion, Version: version, Commit: commit,
 		GoVersion: runtime.Version(), Platform: runtime.GOOS + "/" + runtime.GOARCH,
 	}
 	if build, ok := debug.ReadBuildInfo(); ok {

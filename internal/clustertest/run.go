@@ -10,6 +10,7 @@ import (
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 
 	"github.com/nodefit/kubectl-nodefit/internal/cli"
+	"github.com/nodefit/kubectl-nodefit/test/schematest"
 )
 
 // Outcome is what a user sees of one run.
@@ -19,10 +20,13 @@ type Outcome struct {
 	t              T
 }
 
-// Run runs a command line in process.
+// Run runs a command line in process, and holds its JSON to the schema.
 func Run(t T, stdin []byte, args ...string) Outcome {
 	var stdout, stderr strings.Builder
 	code := cli.Run(context.Background(), args, genericiooptions.IOStreams{In: bytes.NewReader(stdin), Out: &stdout, ErrOut: &stderr})
+	if err := schematest.Check(args, stdout.String()); err != nil {
+		t.Errorf("%v: %v", args, err)
+	}
 	return Outcome{code, stdout.String(), stderr.String(), t}
 }
 

@@ -23,6 +23,8 @@ type Options struct {
 	Metrics bool
 	// Logs also reads the tail of the autoscalers' logs.
 	Logs bool
+	// Only, if set, is the one kind to read, and only in Namespace.
+	Only snapshot.Input
 }
 
 // sideBySide bounds the requests in flight, to spare a struggling server.
@@ -56,6 +58,9 @@ func collect(ctx context.Context, b *snapshot.Builder, client *client, o Options
 	c := &collector{
 		Options: o, client: client, builder: b,
 		failures: map[snapshot.Input]error{}, resources: map[string]func() (servedResources, error){},
+	}
+	if o.Only != "" {
+		return snapshot.Source{Kind: snapshot.FromCluster}, c.listOnly(ctx, o.Only.Kind())
 	}
 	source, err := c.greet(ctx)
 	if err == nil {
@@ -122,6 +127,15 @@ func (c *collector) lists(ctx context.Context) error {
 		})
 	}
 	return group.Wait()
+}
+
+func (c *collector) listOnly(ctx context.Context, kind *snapshot.Kind) error {
+	namespace := ""
+	if kind.Namespaced && validNamespace(c.Namespace) {
+		namespace = c.Namespace
+	}
+	_, err := c.listAnyVersion(ctx, kind, namespace)
+	return err
 }
 
 // noteAbsent ends the run as soon as it is plain that nothing can be diagnosed.

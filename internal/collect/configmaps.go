@@ -18,6 +18,8 @@ import (
 // maxConfigMaps keeps the requests bounded where a cluster hosts other clusters' control planes.
 const maxConfigMaps = 64
 
+var usualConfigMaps = []string{snapshot.AutoscalerStatusName, snapshot.PriorityExpanderName, snapshot.CiliumConfigName}
+
 // configMaps fetches, by name, the few that the objects already read point to.
 func (c *collector) configMaps(ctx context.Context) {
 	var wanted []snapshot.Ref
@@ -66,7 +68,7 @@ type configMapSet map[snapshot.Ref]bool
 // wantedConfigMaps puts those of kube-system first, so that they are never the ones left out.
 func wantedConfigMaps(s *snapshot.Snapshot) []snapshot.Ref {
 	wanted := configMapSet{}
-	for _, name := range []string{snapshot.AutoscalerStatusName, snapshot.PriorityExpanderName, snapshot.CiliumConfigName} {
+	for _, name := range usualConfigMaps {
 		wanted.add(metav1.NamespaceSystem, name)
 	}
 	for _, pod := range s.Pods {

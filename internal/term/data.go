@@ -1,17 +1,19 @@
 package term
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"regexp"
 	"strings"
 	"unicode/utf16"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"sigs.k8s.io/yaml"
 )
 
 // WriteJSON writes a document for programs, which a terminal can also show safely.
+// Nil lists and maps come out empty, never null.
 func WriteJSON[T any](w io.Writer, document T) error {
 	text, err := encode(document, func(r rune) (escape string) {
 		for _, unit := range utf16.Encode([]rune{r}) {
@@ -46,20 +48,14 @@ var disguised = regexp.MustCompile(`\\x7F(00[0-9a-f]{6})`)
 
 // encode gives JSON in which escape spells the unprintable characters from DEL up.
 func encode[T any](document T, escape func(rune) string) (string, error) {
-	var text, safe strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	if err := encoder.Encode(document); err != nil {
-		return "", err
-	}
-	// The encoder has spelt the two separators itself.
-	for _, r := range strings.NewReplacer(`\\`, `\\`, `\u2028`, "\u2028", `\u2029`, "\u2029").Replace(text.String()) {
+	text, err := json.Marshal(document, json.Deterministic(true), jsontext.AllowInvalidUTF8(true), jsontext.WithIndent("  "))
+	var safe strings.Builder
+	for _, r := range string(text) + "\n" {
 		if r == '\n' || !unprintable(r) {
 			safe.WriteRune(r)
 		} else {
 			safe.WriteString(escape(r))
 		}
 	}
-	return safe.String(), nil
+	return safe.String(), err
 }

@@ -40,9 +40,17 @@ func NewPage(width int, colored bool) *Page {
 	return &Page{Width: min(max(width, 40), 200), color: colored}
 }
 
+// String is the page so far, without a blank line at its end.
+func (p *Page) String() string {
+	if text, blank := strings.CutSuffix(p.text.String(), "\n\n"); blank {
+		return text + "\n"
+	}
+	return p.text.String()
+}
+
 // Flush writes the page out.
 func (p *Page) Flush(w io.Writer) error {
-	_, err := io.WriteString(w, p.text.String())
+	_, err := io.WriteString(w, p.String())
 	return err
 }
 

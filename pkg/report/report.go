@@ -29,7 +29,7 @@ type Source struct {
 	KubernetesVersion string    `json:"kubernetesVersion,omitempty"`
 	Autoscaler        string    `json:"autoscaler,omitempty"`
 	// SkippedFiles counts the files that held nothing to read.
-	SkippedFiles int `json:"skippedFiles,omitempty"`
+	SkippedFiles int `json:"skippedFiles,omitzero"`
 }
 
 // Verdict is the diagnosis in a sentence or two.
@@ -50,7 +50,7 @@ type Summary struct {
 	// Starting counts the Pending pods that are in no finding, as nothing is wrong with them yet.
 	Starting int `json:"starting"`
 	// Ignored counts the findings that an annotation silenced.
-	Ignored  int `json:"ignored,omitempty"`
+	Ignored  int `json:"ignored,omitzero"`
 	Critical int `json:"critical"`
 	Warning  int `json:"warning"`
 	Info     int `json:"info"`
@@ -142,15 +142,15 @@ type Facts struct {
 	Key       string   `json:"key,omitempty"`
 	Resource  string   `json:"resource,omitempty"`
 	Container string   `json:"container,omitempty"`
-	Port      int      `json:"port,omitempty"`
+	Port      int      `json:"port,omitzero"`
 	Claim     string   `json:"claim,omitempty"`
 	Nodes     []string `json:"nodes,omitempty"`
 	Group     string   `json:"group,omitempty"`
 	NodePool  string   `json:"nodePool,omitempty"`
-	MaxPods   int      `json:"maxPods,omitempty"`
+	MaxPods   int      `json:"maxPods,omitzero"`
 	// PodIPLimit may be zero and still known.
 	PodIPLimit  *int `json:"podIPLimit,omitempty"`
-	SafeMaxPods int  `json:"safeMaxPods,omitempty"`
+	SafeMaxPods int  `json:"safeMaxPods,omitzero"`
 }
 
 // Fix is a way out of a finding.

@@ -224,6 +224,14 @@ func (f *Fix) same(other *Fix) bool {
 	return other.Summary == f.Summary || len(f.Commands) > 0 && slices.Equal(other.Commands, f.Commands) && slices.Equal(other.Manual, f.Manual)
 }
 
+// partsOf gives separate causes their own fixes, which would otherwise read as alternatives.
+func partsOf(story []*Finding) [][]*Finding {
+	if parts := chains(story); !mendedTogether(parts) {
+		return parts
+	}
+	return [][]*Finding{story}
+}
+
 // mendedTogether reports whether one fix is listed on every chain.
 func mendedTogether(chains [][]*Finding) bool {
 	return slices.ContainsFunc(planOf(chains[0]).viable, func(fix *Fix) bool {

@@ -42,6 +42,8 @@ type textWriter struct {
 	folded int
 	// told is the finding whose summary the report opens with.
 	told *Finding
+	// said is the evidence of the current story, which its later findings do not repeat.
+	said map[string]bool
 }
 
 // WriteText writes the report for a person at a terminal.
@@ -155,13 +157,9 @@ func (t *textWriter) theme(theme *theme, shown bool) {
 	}
 }
 
-// story gives separate causes their own fixes, which would otherwise read as alternatives.
 func (t *textWriter) story(s *story) {
-	parts := chains(s.findings)
-	if len(parts) == 1 || mendedTogether(parts) {
-		t.findings(s.findings)
-		return
-	}
+	parts := partsOf(s.findings)
+	t.said = map[string]bool{}
 	for i, chain := range parts {
 		if i > 0 && chain[0].Severity != Info {
 			t.Blank()
@@ -210,12 +208,22 @@ func (t *textWriter) finding(f *Finding) {
 	if f != t.told || t.number > 1 {
 		t.Prose(3, term.Plain, sentence(f.Summary))
 	}
-	if f.Table != nil {
+	if f.Table != nil && t.isNew(f, fmt.Sprint(*f.Table)) {
 		t.Table(5, f.Table.Columns, f.Table.Rows)
 	}
 	for _, line := range f.Evidence {
-		t.Labelled("   - ", term.Plain, 5, line)
+		if t.isNew(f, line) {
+			t.Labelled("   - ", term.Plain, 5, line)
+		}
 	}
+}
+
+// isNew goes by subject, since the same words about another one say something else.
+func (t *textWriter) isNew(f *Finding, evidence string) bool {
+	key := fmt.Sprint(f.Subjects[:min(len(f.Subjects), 1)], evidence)
+	repeated := t.said[key]
+	t.said[key] = true
+	return !repeated
 }
 
 func (t *textWriter) plan(p plan) {

@@ -17,6 +17,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/nodefit/kubectl-nodefit/test/lab"
+	"github.com/nodefit/kubectl-nodefit/test/schematest"
 )
 
 const commandTimeout = time.Minute
@@ -72,16 +73,29 @@ func (s *shell) run(program string, args ...string) result {
 	s.t.Helper()
 	ctx, cancel := context.WithTimeout(s.t.Context(), commandTimeout)
 	defer cancel()
+	r := resultOf(s.t, s.command(ctx, program, args...))
+	if ctx.Err() != nil {
+		s.t.Fatalf("timed out: %s", r)
+	}
+	return r
+}
 
+// resultOf also holds the plugin's JSON to the schema.
+func resultOf(t *testing.T, command *exec.Cmd) result {
+	t.Helper()
 	var stdout, stderr strings.Builder
-	command := s.command(ctx, program, args...)
-	args = append([]string{filepath.Base(program)}, args...)
+	args := append([]string{filepath.Base(command.Path)}, command.Args[1:]...)
 	command.Stdout, command.Stderr = &stdout, &stderr
 	err := command.Run()
-	if _, exited := errors.AsType[*exec.ExitError](err); err != nil && (!exited || ctx.Err() != nil) {
-		s.t.Fatalf("%s: %v\n%s", strings.Join(args, " "), errors.Join(err, ctx.Err()), &stderr)
+	if _, exited := errors.AsType[*exec.ExitError](err); err != nil && !exited {
+		t.Fatalf("%v: %v\n%s", args, err, &stderr)
 	}
-	return result{t: s.t, args: args, exitCode: command.ProcessState.ExitCode(), stdout: stdout.String(), stderr: stderr.String()}
+	if args[0] == "kubectl-nodefit" || len(args) > 1 && args[1] == "nodefit" {
+		if err := schematest.Check(args, stdout.String()); err != nil {
+			t.Errorf("%v: %v", args, err)
+		}
+	}
+	return result{t: t, args: args, exitCode: command.ProcessState.ExitCode(), stdout: stdout.String(), stderr: stderr.String()}
 }
 
 func (s *shell) command(ctx context.Context, program string, args ...string) *exec.Cmd {
