@@ -42,6 +42,7 @@ func runSuite(m *testing.M) (err error) {
 	defer os.RemoveAll(pluginDir)
 
 	build := exec.Command("go", "build", "-o", pluginDir, "../../cmd/kubectl-nodefit")
+	build.Env = append(os.Environ(), "CGO_ENABLED=0") // as released: one test runs it without libraries
 	if out, err := build.CombinedOutput(); err != nil {
 		return fmt.Errorf("building the plugin: %w\n%s", err, out)
 	}
