@@ -5,12 +5,14 @@
 #
 #   DIR/kubernetes/VERSION/bin   etcd, the control plane and kubectl
 #   DIR/dev/bin                  golangci-lint, goreleaser, actionlint and jq
+#   DIR/krew                     krew, which Go builds
 #
 # Prints DIR, and nothing else, on stdout: NODEFIT_TOOLS=$(scripts/install-tools.sh)
 set -euo pipefail
 
 kubernetes_versions=(1.34.3 1.25.3 1.17.5)
 dev_packages=(golangci-lint=2.12.2 goreleaser=2.11.2 actionlint jq)
+krew=sigs.k8s.io/krew/cmd/krew@v0.4.3
 
 if (($# > 1)) || [[ ${1:-} == -* ]]; then
   echo "usage: $0 [DIR]" >&2
@@ -45,5 +47,10 @@ for version in "${kubernetes_versions[@]}"; do
   install_into "$dir/kubernetes/$version" "kubernetes-server=$version" "kubernetes-client=$version" etcd
 done
 install_into "$dir/dev" "${dev_packages[@]}"
+if [[ ! -f $dir/krew/.packages || $(<"$dir/krew/.packages") != "$krew" ]]; then
+  echo "installing $krew into $dir/krew" >&2
+  GOBIN=$dir/krew go install "$krew" >&2
+  echo "$krew" >"$dir/krew/.packages"
+fi
 
 echo "$dir"
