@@ -70,10 +70,10 @@ func threeNodes(t *testing.T) (*clustertest.Cluster, clustertest.Nodes, *cluster
 	return c, nodes, web
 }
 
-func addBudget(c *clustertest.Cluster, name string, unavailable, allowed, healthy int32) {
+func addWebBudget(c *clustertest.Cluster, unavailable, allowed, healthy int32) {
 	c.Add(&policyv1.PodDisruptionBudget{
-		ObjectMeta: clustertest.Meta("shop/" + name),
-		Spec:       policyv1.PodDisruptionBudgetSpec{Selector: clustertest.Selector("app=" + name), MaxUnavailable: new(intstr.FromInt32(unavailable))},
+		ObjectMeta: clustertest.Meta("shop/web"),
+		Spec:       policyv1.PodDisruptionBudgetSpec{Selector: clustertest.Selector("app=web"), MaxUnavailable: new(intstr.FromInt32(unavailable))},
 		Status:     policyv1.PodDisruptionBudgetStatus{DisruptionsAllowed: allowed, DesiredHealthy: healthy},
 	})
 }
@@ -84,7 +84,7 @@ func TestSimulateDrain(t *testing.T) {
 	simulate(t, c, "--drain", "n-1,n-2").moves(view.Movement{Move: 1, Stop: 1}, view.Stuck{Pending: 1}).Says("CRITICAL 1 pod would be Pending", "No autoscaler is seen")
 	simulate(t, c, "--drain", "n-1", "--uncordon", "n-1").moves(view.Movement{}, view.Stuck{})
 
-	addBudget(c, "web", 1, 1, 2)
+	addWebBudget(c, 1, 1, 2)
 	simulate(t, c, "--drain", "n-1,n-2,n-3").moves(view.Movement{Stop: 1}, view.Stuck{Pending: 1}).Says("2 drains would stop", "n-2 and n-3: budget shop/web allows no disruption")
 	simulate(t, c, "--add-nodes", "workers=2", "--drain", "n-1,n-2,n-3").moves(view.Movement{Move: 3}, view.Stuck{}).Omits("would stop", "was not read")
 }
@@ -106,11 +106,11 @@ func TestSimulateDrainEvictsNothingBesideABarePod(t *testing.T) {
 
 func TestSimulateBudgetFollowsTheReplicas(t *testing.T) {
 	c, _, _ := threeNodes(t)
-	addBudget(c, "web", 0, 0, 3)
+	addWebBudget(c, 0, 0, 3)
 	simulate(t, c, "--scale", "deploy/web=4", "--drain", "n-1").Says("1 drain would stop")
 
 	c, _, _ = threeNodes(t)
-	addBudget(c, "web", 1, 1, 2)
+	addWebBudget(c, 1, 1, 2)
 	simulate(t, c, "--scale", "deploy/web=2", "--drain", "n-1,n-2").Says("OK").Omits("Drain stops")
 }
 
@@ -118,7 +118,7 @@ func TestSimulateBudgetLetsAnUnreadyPodGo(t *testing.T) {
 	c, _, web := threeNodes(t)
 	c.Node("n-4")
 	web.Running("n-4").Edit(func(p *corev1.Pod) { p.Status.Conditions = nil })
-	addBudget(c, "web", 1, 0, 3)
+	addWebBudget(c, 1, 0, 3)
 	simulate(t, c, "--drain", "n-1").Says("1 drain would stop")
 	simulate(t, c, "--drain", "n-4").moves(view.Movement{Move: 1}, view.Stuck{}).Omits("would stop")
 }

@@ -88,7 +88,7 @@ func TestPastesGiveTheirRules(t *testing.T) {
 			t.Run(s.name+"/"+how, func(t *testing.T) {
 				var got []string
 				for _, f := range run(t, disturb(s.text), "diagnose", "-o", "json").Diagnosis().Findings {
-					if withCause := f.Rule + "=" + string(f.Facts.Cause); slices.Contains(s.want, withCause) {
+					if withCause := f.Rule + "=" + f.Facts.Cause; slices.Contains(s.want, withCause) {
 						f.Rule = withCause
 					}
 					if got = append(got, f.Rule); f.Confidence != report.Likely {

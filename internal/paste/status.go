@@ -28,11 +28,12 @@ func (s *scanner) statusText() bool {
 		}
 		if statusLine.MatchString(line) && key != "" || message.IsStatus(line) || message.ParseHalt(line) != "" {
 			text = append(text, strings.TrimSpace(line))
-		} else if len(last) >= shortestWrapped && len(text[len(text)-1]) < longestStatusLine {
-			text[len(text)-1] += s.joint(last) + strings.TrimSpace(line)
-		} else {
+			continue
+		}
+		if len(last) < shortestWrapped || len(text[len(text)-1]) >= longestStatusLine {
 			break
 		}
+		text[len(text)-1] += s.joint(last) + strings.TrimSpace(line)
 	}
 	if s.status = strings.Join(text, "\n"); strings.Contains(fold(s.status), "clusterwide:") {
 		s.status = indented(text)

@@ -80,11 +80,12 @@ func (s *Scenario) applyWorkload(written *snapshot.Workload) error {
 	// A manifest without replicas leaves them to whatever scales the workload.
 	var scale []change.Change
 	size := ""
-	if !w.Batch() && object.Kind != "DaemonSet" && !object.ReplicasUnset {
+	switch {
+	case !w.Batch() && object.Kind != "DaemonSet" && !object.ReplicasUnset:
 		scale, size = []change.Change{change.Scale{Workload: w, Replicas: object.Replicas}}, ", with "+term.Count(object.Replicas, "replica")
-	} else if old != nil {
+	case old != nil:
 		object.Replicas = old.Replicas
-	} else if exists {
+	case exists:
 		object.Replicas = w.Desired()
 	}
 	switch {

@@ -16,8 +16,7 @@ const usage = `usage: go run ./test/bench COMMAND [flags]
   live    a real API server, beside curl and kubectl; needs $NODEFIT_TOOLS
   file    a JSON and a YAML dump, beside jq
   scale   a cluster and one of ten times its size
-  dump    write a cluster to stdout as JSON
-`
+  dump    write a cluster to stdout as JSON`
 
 // session holds the flags, and a scratch folder.
 type session struct {

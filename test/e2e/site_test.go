@@ -163,7 +163,7 @@ func (s *site) nextDay() {
 var timestamp = regexp.MustCompile(`"(\w+)": "(\d{4}-\d\d-\d\dT[\d:]{8}Z)"`)
 
 // diagnoseLater diagnoses the site as it would look in a day, since many findings wait before they warn.
-// The dump is kept by -artifacts.
+// The dump goes into the test's ArtifactDir.
 func (s *site) diagnoseLater() diagnosis {
 	dump := shellAs(s.t, s.cluster, lab.Admin).kubectl("get", "nodes,pods,deployments,replicasets,daemonsets", "-o", "json").wantExit(0).stdout
 	aged := timestamp.ReplaceAllStringFunc(dump, func(field string) string {
