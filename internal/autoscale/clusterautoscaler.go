@@ -106,9 +106,6 @@ func (a *ClusterAutoscaler) Ref() snapshot.Ref {
 // StatusMap is the ConfigMap that Status was read from, or nil.
 func (a *ClusterAutoscaler) StatusMap() *snapshot.ConfigMap { return a.statusMap }
 
-// Events lists its events about no pod, oldest first.
-func (a *ClusterAutoscaler) Events() []*snapshot.Event { return a.events }
-
 func (a *ClusterAutoscaler) readStatus() {
 	for _, configMap := range a.c.ConfigMaps {
 		if configMap.Status != "" && (a.statusMap == nil || configMap.Namespace == a.Namespace() && configMap.Name == a.StatusName()) {

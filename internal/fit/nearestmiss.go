@@ -98,9 +98,6 @@ func (s *Set) Only(test func(*blocker.Blocker) bool) bool {
 // Asked reports whether these are nodes that the pod asks for.
 func (s *Set) Asked() bool { return s.distance().mismatches == 0 }
 
-// Reserved reports whether the nodes are set aside for other work.
-func (s *Set) Reserved() bool { return s.distance().reserved > 0 }
-
 // Slip reports whether only what looks like a typing error keeps the pod from asking for these nodes.
 func (s *Set) Slip() bool {
 	d := s.distance()

@@ -9,8 +9,6 @@ type Refusal struct {
 	Cause RefusalCause
 	// Name is the quota or the webhook.
 	Name string
-	// Requested lists the quota entries that are exceeded, as entry=amount.
-	Requested []string
 	// Unreachable is a webhook that gave no answer.
 	Unreachable bool
 	// Terminating is a namespace on its way out, where no pod is wanted.
@@ -33,7 +31,6 @@ const (
 var (
 	refusalLead = pattern(`^ (?:\(combined from similar events\) :)? (?:error from server \(\w+\) :)? (?:error creating(?: pod)? :|error when creating "[^"]*" :|create pod \S+ in statefulset \S+ failed error :)? (?:pods? "[^"]*" is forbidden :)?`)
 	quotaName   = pattern(`(?:exceeded|failed) quota ?: ([a-z0-9.-]+)`)
-	requested   = pattern(`requested ?: (.*?), used`)
 	webhookName = pattern(`webhook "([^"]+)"`)
 )
 
@@ -45,7 +42,7 @@ func ParseRefusal(text string) Refusal {
 	case webhookName.MatchString(text): // first, since a webhook may say anything
 		r.Cause, r.Name, r.Unreachable = Webhook, capture(webhookName, text), f.has("failed calling")
 	case f.has("exceeded quota"):
-		r.Cause, r.Requested = QuotaExceeded, strings.FieldsFunc(capture(requested, text), func(r rune) bool { return r == ',' || r == ' ' })
+		r.Cause = QuotaExceeded
 	case f.has("failed quota"):
 		r.Cause = QuotaDemands
 	case f.has("usage per Container", "usage per Pod", "limit to request ratio"):

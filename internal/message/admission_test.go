@@ -1,16 +1,13 @@
 package message
 
-import (
-	"reflect"
-	"testing"
-)
+import "testing"
 
 func TestParseRefusal(t *testing.T) {
 	// A ReplicaFailure condition has no lead, and each controller's event has its own.
 	leads := []string{"", "Error creating: ", "(combined from similar events): Error creating: ", "create Pod db-0 in StatefulSet db failed error: ", "Create Pod db-0 in StatefulSet db failed error: "}
 	for text, want := range map[string]Refusal{
 		"exceeded quota: team-a, requested: pods=1,requests.cpu=2, used: pods=9,requests.cpu=8, limited: pods=9,requests.cpu=8": {
-			Cause: QuotaExceeded, Name: "team-a", Requested: []string{"pods=1", "requests.cpu=2"}},
+			Cause: QuotaExceeded, Name: "team-a"},
 		"failed quota: team-a: must specify limits.cpu,limits.memory":                             {Cause: QuotaDemands, Name: "team-a"},
 		"failed quota: team-a: must specify limits.cpu for: app; limits.memory for: app":          {Cause: QuotaDemands, Name: "team-a"},
 		"maximum cpu usage per Container is 1, but limit is 2":                                    {Cause: OutOfRange},
@@ -30,7 +27,7 @@ func TestParseRefusal(t *testing.T) {
 		want.Text = text
 		for _, lead := range leads {
 			for _, subject := range []string{"", `pods "web-" is forbidden: `} {
-				if got := ParseRefusal(lead + subject + text); !reflect.DeepEqual(got, want) {
+				if got := ParseRefusal(lead + subject + text); got != want {
 					t.Errorf("%q gives %+v, want %+v", lead+subject+text, got, want)
 				}
 			}

@@ -5,23 +5,21 @@ import "strings"
 // Attach is why a volume could not be attached to a pod's node.
 type Attach struct {
 	Volume string
-	// Elsewhere is a Multi-Attach error, and Holders the pods that it names.
+	// Elsewhere is a Multi-Attach error.
 	Elsewhere bool
-	Holders   string
 	AtLimit   bool
 }
 
 var (
-	attachVolume  = pattern(`volume "([^"]+)"`)
-	attachHolders = pattern(`already used by pod\(s\) (.+)$`)
-	assigned      = pattern(`successfully assigned (?:([a-z0-9-]+)/)?([a-z0-9.-]+)\s+to\s+([a-z0-9.-]*[a-z0-9])`)
+	attachVolume = pattern(`volume "([^"]+)"`)
+	assigned     = pattern(`successfully assigned (?:([a-z0-9-]+)/)?([a-z0-9.-]+)\s+to\s+([a-z0-9.-]*[a-z0-9])`)
 )
 
 // ParseAttach reads a FailedAttachVolume event.
 func ParseAttach(text string) Attach {
 	f := fold(text)
 	return Attach{
-		Volume: capture(attachVolume, text), Holders: capture(attachHolders, text),
+		Volume: capture(attachVolume, text),
 		Elsewhere: f.has("multi-attach", "volume is already used by", "already exclusively attached", "VolumeInUse", "is already being used by",
 			"volume is currently attached to", "already attached to node"),
 		AtLimit: f.has("AttachmentLimitExceeded", "attachment limit", "maximum number of data disks", "maximum_persistent_disks",

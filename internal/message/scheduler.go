@@ -106,11 +106,6 @@ func ParseScheduling(text string) *Scheduling {
 	return s
 }
 
-// IsScheduling reports whether a bare text is a scheduler's refusal.
-func IsScheduling(text string) bool {
-	return available.MatchString(text) || fold(text).has("no nodes available to schedule pods", "pod has unbound immediate PersistentVolumeClaims", "pod has unbound PersistentVolumeClaims")
-}
-
 // FromKarpenter reports whether a FailedScheduling message is Karpenter's.
 func FromKarpenter(text string) bool {
 	return fold(text).has("failed to schedule pod,", "could not schedule pod")

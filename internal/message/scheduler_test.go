@@ -130,7 +130,7 @@ func TestWhatIsNotTheSchedulersRefusal(t *testing.T) {
 		"Scheduling is blocked due to non-empty scheduling gates": false,
 		" ": false,
 	} {
-		if s := ParseScheduling(text); s != nil || IsScheduling(text) || FromKarpenter(text) != karpenter {
+		if s := ParseScheduling(text); s != nil || FromKarpenter(text) != karpenter {
 			t.Errorf("%q gives %+v, from Karpenter: %v", text, s, FromKarpenter(text))
 		}
 	}
