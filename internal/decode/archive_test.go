@@ -138,7 +138,7 @@ func TestBadArchivesAndBombsAreRefused(t *testing.T) {
 		{gzipped(good.tar()) + strings.Repeat(gzipped(strings.Repeat("\x00", ratioFrom/32)), 40), "more than 500 times its size"},
 		{aliased, "aliases expand to more than 16 MiB"},
 	} {
-		if err := Stream(t.Context(), snapshot.NewBuilder(), "dump", strings.NewReader(test.text)); err == nil || !strings.Contains(err.Error(), test.want) {
+		if err := readStream(t.Context(), snapshot.NewBuilder(), "dump", strings.NewReader(test.text)); err == nil || !strings.Contains(err.Error(), test.want) {
 			t.Errorf("got %v, want %q", err, test.want)
 		}
 	}

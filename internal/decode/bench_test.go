@@ -28,7 +28,7 @@ func benchmarkStream(b *testing.B, data []byte) {
 	b.SetBytes(int64(len(data)))
 	b.ReportAllocs()
 	for b.Loop() {
-		if err := Stream(b.Context(), snapshot.NewBuilder(), "dump", bytes.NewReader(data)); err != nil {
+		if err := readStream(b.Context(), snapshot.NewBuilder(), "dump", bytes.NewReader(data)); err != nil {
 			b.Fatal(err)
 		}
 	}

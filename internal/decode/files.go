@@ -56,15 +56,6 @@ func Files(ctx context.Context, b *snapshot.Builder, paths []string, stdin io.Re
 	return source, r.finish(all, &source)
 }
 
-// Stream reads one input into b. The name is for errors.
-func Stream(ctx context.Context, b *snapshot.Builder, name string, r io.Reader) error {
-	in := &input{reading: &reading{ctx: ctx, builder: b}, name: name}
-	if err := in.await(name, func() error { return in.read(in.budget.storing(r)) }); err != nil {
-		return err
-	}
-	return in.finish(in.found, &snapshot.Source{Name: name})
-}
-
 func (r *reading) finish(all contents, source *snapshot.Source) error {
 	if !all.useful && len(r.faults) > 0 {
 		return r.faults[0]

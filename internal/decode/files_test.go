@@ -126,7 +126,7 @@ func TestBadInputIsOneLineWithPlaceAndCause(t *testing.T) {
 		{"a: 1\n---\nkind: Pod\nb: c: d\n", "dump, line 4: malformed YAML"},
 		{"kind: Pod\nmetadata:\n  name: {{ .Values.name }}\n", "a template that was not rendered"},
 	} {
-		err := Stream(t.Context(), snapshot.NewBuilder(), "dump", strings.NewReader(test.text))
+		err := readStream(t.Context(), snapshot.NewBuilder(), "dump", strings.NewReader(test.text))
 		if err == nil || !strings.Contains(err.Error(), test.want) || strings.Contains(err.Error(), "\n") || !strings.Contains(err.Error(), "; ") {
 			t.Errorf("%q gave %v, want %q", test.text, err, test.want)
 		}
@@ -138,7 +138,7 @@ func TestAListCutAnywhereIsRefused(t *testing.T) {
 	inYAML = inYAML[:strings.Index(inYAML, "kind: List")+len("kind: List")]
 	for _, text := range []string{both, gzipped(both), inYAML} {
 		for end := range len(text) {
-			if Stream(t.Context(), snapshot.NewBuilder(), "dump", strings.NewReader(text[:end])) == nil {
+			if readStream(t.Context(), snapshot.NewBuilder(), "dump", strings.NewReader(text[:end])) == nil {
 				t.Errorf("accepted %q", text[:end])
 			}
 		}
@@ -148,7 +148,7 @@ func TestAListCutAnywhereIsRefused(t *testing.T) {
 func TestAFailingReaderIsNotAnEnd(t *testing.T) {
 	for _, text := range []string{node, asYAML(node)} {
 		r := io.MultiReader(strings.NewReader(text+strings.Repeat("\n", sniffSize)), iotest.ErrReader(errors.New("disk on fire")))
-		if err := Stream(t.Context(), snapshot.NewBuilder(), "dump", r); err == nil || !strings.Contains(err.Error(), "disk on fire") {
+		if err := readStream(t.Context(), snapshot.NewBuilder(), "dump", r); err == nil || !strings.Contains(err.Error(), "disk on fire") {
 			t.Errorf("got %v", err)
 		}
 	}
@@ -182,7 +182,7 @@ func TestCancellingEndsABlockedRead(t *testing.T) {
 		_, _ = w.Write([]byte("{"))
 		cancel()
 	}()
-	if err := Stream(ctx, snapshot.NewBuilder(), "dump", r); !errors.Is(err, context.Canceled) {
+	if err := readStream(ctx, snapshot.NewBuilder(), "dump", r); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -192,7 +192,7 @@ func FuzzStream(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		if err := Stream(t.Context(), snapshot.NewBuilder(), "dump", strings.NewReader(text)); err != nil && strings.Contains(err.Error(), "\n") {
+		if err := readStream(t.Context(), snapshot.NewBuilder(), "dump", strings.NewReader(text)); err != nil && strings.Contains(err.Error(), "\n") {
 			t.Errorf("not one line: %q", err)
 		}
 	})

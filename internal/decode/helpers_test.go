@@ -3,6 +3,8 @@ package decode
 import (
 	"bytes"
 	"compress/gzip"
+	"context"
+	"io"
 	"os"
 	"strings"
 	"testing"
@@ -43,10 +45,19 @@ func gzipped(text string) string {
 	return packed.String()
 }
 
+// readStream is Files for one input, under any name.
+func readStream(ctx context.Context, b *snapshot.Builder, name string, r io.Reader) error {
+	in := &input{reading: &reading{ctx: ctx, builder: b}, name: name}
+	if err := in.await(name, func() error { return in.read(in.budget.storing(r)) }); err != nil {
+		return err
+	}
+	return in.finish(in.found, &snapshot.Source{Name: name})
+}
+
 func snapshotOf(t *testing.T, text string) *snapshot.Snapshot {
 	t.Helper()
 	b := snapshot.NewBuilder()
-	if err := Stream(t.Context(), b, "dump", strings.NewReader(text)); err != nil {
+	if err := readStream(t.Context(), b, "dump", strings.NewReader(text)); err != nil {
 		t.Fatal(err)
 	}
 	return b.Finish(snapshot.Source{})

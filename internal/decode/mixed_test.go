@@ -64,7 +64,7 @@ func TestObjectsAreFoundHoweverTheyAreSaved(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			for _, r := range []io.Reader{strings.NewReader(text), iotest.OneByteReader(strings.NewReader(text))} {
 				b := snapshot.NewBuilder()
-				err := Stream(t.Context(), b, "dump", r)
+				err := readStream(t.Context(), b, "dump", r)
 				if got := b.Finish(snapshot.Source{}); err != nil || !reflect.DeepEqual(got, want) {
 					t.Errorf("got %+v, %v", got, err)
 				}
@@ -93,7 +93,7 @@ func TestADumpLargerThanTheTextLimitStreamsBehindAWarning(t *testing.T) {
 		parts = append(parts, strings.NewReader(item))
 	}
 	parts = append(parts, strings.NewReader(node+`],"kind":"List"}`))
-	if err := Stream(t.Context(), snapshot.NewBuilder(), "dump", io.MultiReader(parts...)); err != nil {
+	if err := readStream(t.Context(), snapshot.NewBuilder(), "dump", io.MultiReader(parts...)); err != nil {
 		t.Error(err)
 	}
 }
@@ -146,7 +146,7 @@ func FuzzMixed(f *testing.F) {
 func readsOrSaysWhy(t *testing.T, name, text string) {
 	t.Helper()
 	b := snapshot.NewBuilder()
-	if err := Stream(t.Context(), b, name, strings.NewReader(text)); err != nil && (strings.Contains(err.Error(), "\n") || !strings.Contains(err.Error(), "; ")) {
+	if err := readStream(t.Context(), b, name, strings.NewReader(text)); err != nil && (strings.Contains(err.Error(), "\n") || !strings.Contains(err.Error(), "; ")) {
 		t.Errorf("not one line with advice: %q", err)
 	}
 	b.Finish(snapshot.Source{})

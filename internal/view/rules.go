@@ -65,20 +65,6 @@ func (l *RuleList) Print(page *term.Page) {
 	}
 }
 
-// Markdown is the manual's page of rules.
-func (l *RuleList) Markdown() string {
-	var page strings.Builder
-	page.WriteString("# Rules\n\n<!-- Generated from the rules by `go test ./internal/view -update`. -->\n\n")
-	page.WriteString("`kubectl nodefit rules [ID]` prints the same. A rule does not run without the inputs that it needs, and is less sure without those that it uses.\n")
-	for i, r := range l.Rules {
-		if i == 0 || l.Rules[i-1].Area != r.Area {
-			fmt.Fprintf(&page, "\n## %s\n", r.Area)
-		}
-		fmt.Fprintf(&page, "\n### %s\n\n%s. %s\n\n%s\n", r.ID, r.Purpose, r.Description, r.inputs())
-	}
-	return page.String()
-}
-
 func (r RuleInfo) inputs() string {
 	var sentences []string
 	for i, inputs := range [][]snapshot.Input{r.Needs, r.Uses} {
