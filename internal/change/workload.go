@@ -53,14 +53,13 @@ func (c Pace) Print(s *Script) { s.intent(c.Workload).Rollout = &c.Rollout }
 type Manifest struct {
 	Workload *cluster.Workload
 	Object   *snapshot.Workload
-	File     string
 }
 
 // Apply records the new spec.
 func (c Manifest) Apply(p *Plan) { p.intent(c.Workload).Object = c.Object }
 
-// Print prints kubectl apply.
-func (c Manifest) Print(s *Script) { s.kubectl(c.Object.Namespace, "apply", "-f", c.File) }
+// Print does nothing: a manifest is the user's own, and never part of a fix.
+func (Manifest) Print(*Script) {}
 
 // Delete deletes pods, which their owners then replace.
 type Delete struct{ Pods []*snapshot.Pod }
