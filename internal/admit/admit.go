@@ -37,7 +37,7 @@ func Shape(c *cluster.Cluster, namespace string, template *snapshot.Shape, label
 		s.NodeSelector = withDefaults(s.NodeSelector, class.NodeSelector)
 		s.Tolerations = append(s.Tolerations, class.Tolerations...)
 	}
-	ResolvePriority(c, s)
+	resolvePriority(c, s)
 	for _, key := range []string{corev1.TaintNodeNotReady, corev1.TaintNodeUnreachable} {
 		if !blocker.Tolerated(s.Tolerations, &corev1.Taint{Key: key, Effect: corev1.TaintEffectNoExecute}) {
 			s.Tolerations = append(s.Tolerations, corev1.Toleration{
@@ -96,8 +96,8 @@ func defaultPodRequests(s *snapshot.Shape) {
 // The built-in classes, for dumps that hold no PriorityClass.
 var systemPriorities = map[string]int32{"system-cluster-critical": 2000000000, "system-node-critical": 2000001000}
 
-// ResolvePriority sets a shape's priority from its class, or from the default class.
-func ResolvePriority(c *cluster.Cluster, s *snapshot.Shape) {
+// resolvePriority sets a shape's priority from its class, or from the default class.
+func resolvePriority(c *cluster.Cluster, s *snapshot.Shape) {
 	if value, ok := systemPriorities[s.PriorityClass]; ok {
 		s.Priority = value
 	}

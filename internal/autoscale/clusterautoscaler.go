@@ -87,8 +87,8 @@ func (a *ClusterAutoscaler) String() string {
 	return "Cluster Autoscaler"
 }
 
-// StatusName is the name of its status ConfigMap.
-func (a *ClusterAutoscaler) StatusName() string {
+// statusName is the name of its status ConfigMap.
+func (a *ClusterAutoscaler) statusName() string {
 	return a.Settings.Flag("status-config-map-name", snapshot.AutoscalerStatusName)
 }
 
@@ -100,7 +100,7 @@ func (a *ClusterAutoscaler) Ref() snapshot.Ref {
 	case a.statusMap != nil:
 		return snapshot.Ref{APIVersion: "v1", Kind: "ConfigMap", Namespace: a.statusMap.Namespace, Name: a.statusMap.Name}
 	}
-	return snapshot.Ref{APIVersion: "v1", Kind: "ConfigMap", Namespace: a.Namespace(), Name: a.StatusName()}
+	return snapshot.Ref{APIVersion: "v1", Kind: "ConfigMap", Namespace: a.Namespace(), Name: a.statusName()}
 }
 
 // StatusMap is the ConfigMap that Status was read from, or nil.
@@ -108,7 +108,7 @@ func (a *ClusterAutoscaler) StatusMap() *snapshot.ConfigMap { return a.statusMap
 
 func (a *ClusterAutoscaler) readStatus() {
 	for _, configMap := range a.c.ConfigMaps {
-		if configMap.Status != "" && (a.statusMap == nil || configMap.Namespace == a.Namespace() && configMap.Name == a.StatusName()) {
+		if configMap.Status != "" && (a.statusMap == nil || configMap.Namespace == a.Namespace() && configMap.Name == a.statusName()) {
 			a.statusMap = configMap
 		}
 	}
@@ -141,44 +141,40 @@ func flag[T any](a *ClusterAutoscaler, name string, fallback T, parse func(strin
 	return value
 }
 
-// Int reads a flag.
-func (a *ClusterAutoscaler) Int(name string, fallback int) int {
+func (a *ClusterAutoscaler) intFlag(name string, fallback int) int {
 	return flag(a, name, fallback, strconv.Atoi)
 }
 
-// Bool reads a flag.
-func (a *ClusterAutoscaler) Bool(name string, fallback bool) bool {
+func (a *ClusterAutoscaler) boolFlag(name string, fallback bool) bool {
 	return flag(a, name, fallback, strconv.ParseBool)
 }
 
-// Float reads a flag.
-func (a *ClusterAutoscaler) Float(name string, fallback float64) float64 {
+func (a *ClusterAutoscaler) floatFlag(name string, fallback float64) float64 {
 	return flag(a, name, fallback, func(s string) (float64, error) { return strconv.ParseFloat(s, 64) })
 }
 
-// Duration reads a flag.
-func (a *ClusterAutoscaler) Duration(name string, fallback time.Duration) time.Duration {
+func (a *ClusterAutoscaler) durationFlag(name string, fallback time.Duration) time.Duration {
 	return flag(a, name, fallback, time.ParseDuration)
 }
 
-// List reads a flag that may be repeated or hold commas.
-func (a *ClusterAutoscaler) List(name string) []string {
+// listFlag reads a flag that may be repeated or hold commas.
+func (a *ClusterAutoscaler) listFlag(name string) []string {
 	return strings.FieldsFunc(strings.Join(a.Settings.Values(name), ","), func(r rune) bool { return r == ',' })
 }
 
-// Cutoff is the priority below which a pod causes no scale-up.
-func (a *ClusterAutoscaler) Cutoff() int { return a.Int("expendable-pods-priority-cutoff", -10) }
+// cutoff is the priority below which a pod causes no scale-up.
+func (a *ClusterAutoscaler) cutoff() int { return a.intFlag("expendable-pods-priority-cutoff", -10) }
 
 // ProvisionTime is how long it waits for a new node.
 func (a *ClusterAutoscaler) ProvisionTime() time.Duration {
-	return a.Duration("max-node-provision-time", 15*time.Minute)
+	return a.durationFlag("max-node-provision-time", 15*time.Minute)
 }
 
 // checkFlags reads the flags that only a waiting pod would bring to light.
 func (a *ClusterAutoscaler) checkFlags() {
-	a.Cutoff()
+	a.cutoff()
 	a.ProvisionTime()
-	a.Int("max-nodes-total", 0)
-	a.Duration("new-pod-scale-up-delay", 0)
+	a.intFlag("max-nodes-total", 0)
+	a.durationFlag("new-pod-scale-up-delay", 0)
 	a.overLimit(a.c, nil)
 }

@@ -26,15 +26,15 @@ func (a *ClusterAutoscaler) underused(node *cluster.Node) *Stay {
 	var ignored snapshot.Resources
 	for _, pod := range node.Pods {
 		switch {
-		case pod.Mirror && a.Bool("ignore-mirror-pods-utilization", false), pod.Daemon() && !pod.Mirror && a.Bool("ignore-daemonsets-utilization", false):
+		case pod.Mirror && a.boolFlag("ignore-mirror-pods-utilization", false), pod.Daemon() && !pod.Mirror && a.boolFlag("ignore-daemonsets-utilization", false):
 			ignored = ignored.Plus(pod.Requests())
-		case int(pod.Shape.Priority) < a.Cutoff():
+		case int(pod.Shape.Priority) < a.cutoff():
 			s.Node = s.Node.Without(pod)
 		}
 	}
-	s.measure(ignored).Threshold = a.Float("scale-down-utilization-threshold", 0.5)
+	s.measure(ignored).Threshold = a.floatFlag("scale-down-utilization-threshold", 0.5)
 	if snapshot.Accelerator(s.Resource) {
-		s.Threshold = a.Float("scale-down-gpu-utilization-threshold", 0.5)
+		s.Threshold = a.floatFlag("scale-down-gpu-utilization-threshold", 0.5)
 	}
 	// Its own mark outranks our sums: a group may have a threshold of its own.
 	if s.Use < s.Threshold || s.Use == s.Threshold && a.Version.Has(release.ThresholdIsInclusive) || !unneededSince(node).IsZero() {
@@ -54,14 +54,14 @@ func unneededSince(node *cluster.Node) time.Time {
 }
 
 func (a *ClusterAutoscaler) mustMove(pod *snapshot.Pod) bool {
-	return int(pod.Shape.Priority) >= a.Cutoff() && pod.Annotations[daemonSetPod] != "true"
+	return int(pod.Shape.Priority) >= a.cutoff() && pod.Annotations[daemonSetPod] != "true"
 }
 
 func (a *ClusterAutoscaler) hold(c *cluster.Cluster, s *Stay, pods []*snapshot.Pod) {
 	if g := s.Group; g.Listed && g.Size <= g.Min {
 		s.add(message.MinSize, nil, "Group %s is at its minimum of %d", g.Label(), g.Min)
 	}
-	if !a.Bool("scale-down-enabled", true) {
+	if !a.boolFlag("scale-down-enabled", true) {
 		s.add(message.PoolPolicy, nil, "The autoscaler runs with --scale-down-enabled=false")
 	}
 	if s.Node.Annotations[scaleDownDisabled] == "true" {
@@ -76,7 +76,7 @@ func (a *ClusterAutoscaler) hold(c *cluster.Cluster, s *Stay, pods []*snapshot.P
 // holdFor follows the autoscaler's own order of rules, in which the first match decides.
 func (a *ClusterAutoscaler) holdFor(c *cluster.Cluster, s *Stay, pod *snapshot.Pod) {
 	safe := pod.Annotations[SafeToEvict]
-	system := pod.Namespace == "kube-system" && a.Bool("skip-nodes-with-system-pods", true) && c.BudgetsOf(pod) == nil && c.Coverage[snapshot.Budgets].Extent != snapshot.Absent
+	system := pod.Namespace == "kube-system" && a.boolFlag("skip-nodes-with-system-pods", true) && c.BudgetsOf(pod) == nil && c.Coverage[snapshot.Budgets].Extent != snapshot.Absent
 	custom := pod.Owner != nil && snapshot.WorkloadAPIVersion(pod.Owner.Kind) == ""
 	switch volume := a.localVolume(pod); {
 	case safe == "true": // the eviction itself still heeds a budget
@@ -85,9 +85,9 @@ func (a *ClusterAutoscaler) holdFor(c *cluster.Cluster, s *Stay, pod *snapshot.P
 		s.add(message.Annotation, pod, "is annotated safe-to-evict: on-completion")
 	case pod.Owner == nil:
 		s.add(message.NotReplicated, pod, "has no controller to replace it")
-	case custom && a.Bool("skip-nodes-with-custom-controller-pods", true):
+	case custom && a.boolFlag("skip-nodes-with-custom-controller-pods", true):
 		s.add(message.NotReplicated, pod, "belongs to a %s, which the autoscaler does not know to replace it", pod.Owner.Kind)
-	case system && a.Version.Has(release.OldSystemPodsMove) && c.Age(pod.Created) > a.Duration("blocking-system-pod-distruption-timeout", time.Hour):
+	case system && a.Version.Has(release.OldSystemPodsMove) && c.Age(pod.Created) > a.durationFlag("blocking-system-pod-distruption-timeout", time.Hour):
 	case system:
 		s.add(message.SystemPod, pod, "is in kube-system, and no disruption budget covers it")
 		s.Holds[len(s.Holds)-1].Passing = a.Version.Has(release.OldSystemPodsMove)
@@ -106,7 +106,7 @@ func (a *ClusterAutoscaler) holdFor(c *cluster.Cluster, s *Stay, pod *snapshot.P
 
 // localVolume names a volume for which the pod may not be moved, or is "".
 func (a *ClusterAutoscaler) localVolume(pod *snapshot.Pod) string {
-	if !a.Bool("skip-nodes-with-local-storage", true) {
+	if !a.boolFlag("skip-nodes-with-local-storage", true) {
 		return ""
 	}
 	for _, volume := range pod.Shape.LocalVolumes {
@@ -120,11 +120,11 @@ func (a *ClusterAutoscaler) localVolume(pod *snapshot.Pod) string {
 
 // timer returns whichever of the node's own wait and the pause after a scale-up ends last.
 func (a *ClusterAutoscaler) timer(node *cluster.Node) Timer {
-	own := Timer{Name: "--scale-down-unneeded-time", Length: a.Duration("scale-down-unneeded-time", 10*time.Minute)}
+	own := Timer{Name: "--scale-down-unneeded-time", Length: a.durationFlag("scale-down-unneeded-time", 10*time.Minute)}
 	if since := unneededSince(node); !since.IsZero() {
 		own.Ends = since.Add(own.Length)
 	}
-	pause := Timer{Name: "--scale-down-delay-after-add", Length: a.Duration("scale-down-delay-after-add", 10*time.Minute)}
+	pause := Timer{Name: "--scale-down-delay-after-add", Length: a.durationFlag("scale-down-delay-after-add", 10*time.Minute)}
 	for _, event := range a.events {
 		if event.Reason == "ScaledUpGroup" {
 			pause.Ends = event.Last.Add(pause.Length)

@@ -11,7 +11,7 @@ import (
 var Columns = []string{"GROUP", "NODES/MAX", "ON A NEW NODE"}
 
 // Row words a verdict under Columns.
-func (v Verdict) Row() []string { return []string{v.Group.Label(), v.Group.Bounds(), v.Describe()} }
+func (v Verdict) Row() []string { return []string{v.Group.Label(), v.Group.bounds(), v.Describe()} }
 
 // BestFirst orders verdicts so that a table that is cut short keeps the groups that matter.
 func BestFirst(verdicts []Verdict) []Verdict {
@@ -57,8 +57,8 @@ func (v Verdict) Describe() string {
 	return strings.Join(parts, "; ")
 }
 
-// Bounds words a group's size against its maximum.
-func (g *Group) Bounds() string {
+// bounds words a group's size against its maximum.
+func (g *Group) bounds() string {
 	if !g.Listed {
 		return fmt.Sprintf("%d/?", g.Size)
 	}

@@ -55,7 +55,7 @@ func (a *ClusterAutoscaler) findHalt() *Halt {
 
 func (a *ClusterAutoscaler) stale() *Halt {
 	var evidence []string
-	if a.Status != nil && !a.Status.Time.IsZero() && !a.c.Now().IsZero() && !a.c.Source.Undated && a.c.Age(a.Status.Time) > staleAfter+a.Duration("scan-interval", 0) {
+	if a.Status != nil && !a.Status.Time.IsZero() && !a.c.Now().IsZero() && !a.c.Source.Undated && a.c.Age(a.Status.Time) > staleAfter+a.durationFlag("scan-interval", 0) {
 		evidence = append(evidence, "Its status, which it rewrites every loop, is "+term.Age(a.c.Age(a.Status.Time))+" old")
 	}
 	// On GKE the status may be the managed autoscaler's, which goes on without the self-run one.
@@ -95,14 +95,14 @@ func (a *ClusterAutoscaler) HaltOn(c *cluster.Cluster) *Halt {
 		return nil
 	}
 	nodes := c.AllNodes()
-	needsReadyNode := !a.Version.Has(release.ScalesWithNoReadyNodes) || !a.Bool("scale-up-from-zero", true)
+	needsReadyNode := !a.Version.Has(release.ScalesWithNoReadyNodes) || !a.boolFlag("scale-up-from-zero", true)
 	if needsReadyNode && !slices.ContainsFunc(nodes, func(n *cluster.Node) bool { return a.countsReady(n) && !n.Unschedulable }) {
 		return &Halt{Cause: message.NoReadyNodes, Likely: true, Evidence: []string{
 			fmt.Sprintf("No node is both ready and uncordoned, and %s needs one", a),
 		}}
 	}
 	unready := len(cluster.Where(nodes, func(n *cluster.Node) bool { return !a.countsReady(n) && c.Age(n.Created) > startupTime }))
-	count, percent := a.Int("ok-total-unready-count", 3), a.Float("max-total-unready-percentage", 45)
+	count, percent := a.intFlag("ok-total-unready-count", 3), a.floatFlag("max-total-unready-percentage", 45)
 	if unready > count && float64(unready) > percent/100*float64(len(nodes)) {
 		return &Halt{Cause: message.Unhealthy, Likely: true, Evidence: []string{
 			fmt.Sprintf("%d of %d nodes are not ready; it stops above %d nodes and %g%%", unready, len(nodes), count, percent),

@@ -137,7 +137,7 @@ func (v PoolVerdict) Describe() string {
 	case v.Pool.Static:
 		return "static: it ignores waiting pods"
 	case len(v.Blockers) > 0:
-		return v.Objections()
+		return v.objections()
 	case v.NotReady != nil:
 		return lead + ", but is not ready"
 	case v.Limit != nil:
@@ -161,8 +161,8 @@ func NearestFirst(verdicts []PoolVerdict) []PoolVerdict {
 	})
 }
 
-// Objections words the blockers.
-func (v PoolVerdict) Objections() string {
+// objections words the blockers.
+func (v PoolVerdict) objections() string {
 	reasons := make([]string, len(v.Blockers))
 	for i := range v.Blockers {
 		reasons[i] = v.Blockers[i].String()

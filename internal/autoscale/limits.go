@@ -11,7 +11,7 @@ import (
 
 // overLimit says which total of the cluster one more such node would exceed, or is "".
 func (a *ClusterAutoscaler) overLimit(c *cluster.Cluster, template *cluster.Node) string {
-	if most := a.Int("max-nodes-total", 0); most > 0 && len(c.AllNodes()) >= most {
+	if most := a.intFlag("max-nodes-total", 0); most > 0 && len(c.AllNodes()) >= most {
 		return fmt.Sprintf("the cluster has %s, and --max-nodes-total is %d", term.Count(len(c.AllNodes()), "node"), most)
 	}
 	for _, total := range []struct {

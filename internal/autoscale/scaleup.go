@@ -73,7 +73,7 @@ func (a *ClusterAutoscaler) Decide(pod *snapshot.Pod, judge *fit.Judge) *Decisio
 
 // Ignores says why it would never act for a pod, or is "".
 func (a *ClusterAutoscaler) Ignores(pod *snapshot.Pod) (why string, expendable bool) {
-	allowed := a.List("allowed-scheduler-names")
+	allowed := a.listFlag("allowed-scheduler-names")
 	switch {
 	case pod.NodeName != "":
 		return "it already has a node", false
@@ -83,18 +83,18 @@ func (a *ClusterAutoscaler) Ignores(pod *snapshot.Pod) (why string, expendable b
 		return "it is gated", false
 	case len(allowed) > 0 && !slices.Contains(allowed, pod.Shape.Scheduler()):
 		return "its scheduler is not among --allowed-scheduler-names", false
-	case a.Expendable(pod):
-		return fmt.Sprintf("its priority of %d is below the cutoff of %d", pod.Shape.Priority, a.Cutoff()), true
+	case a.expendable(pod):
+		return fmt.Sprintf("its priority of %d is below the cutoff of %d", pod.Shape.Priority, a.cutoff()), true
 	case pod.NominatedNode != "":
 		return "the scheduler is making room for it", false
 	}
 	return "", false
 }
 
-// Expendable reports whether a pod's priority is too low to count.
-func (a *ClusterAutoscaler) Expendable(pod *snapshot.Pod) bool {
+// expendable reports whether a pod's priority is too low to count.
+func (a *ClusterAutoscaler) expendable(pod *snapshot.Pod) bool {
 	spared := pod.Shape.NeverPreempts && a.Version.Has(release.SparesPatientPods) && !a.Version.Has(release.ExpendsPatientPods)
-	return int(pod.Shape.Priority) < a.Cutoff() && !spared
+	return int(pod.Shape.Priority) < a.cutoff() && !spared
 }
 
 // Delay is how long it leaves a new pod alone.
@@ -103,7 +103,7 @@ func (a *ClusterAutoscaler) Delay(pod *snapshot.Pod) time.Duration {
 	if a.Version.Has(release.DelaysByPod) {
 		own, _ = time.ParseDuration(pod.Annotations["cluster-autoscaler.kubernetes.io/pod-scale-up-delay"]) // it, too, ignores a bad value
 	}
-	return max(own, a.Duration("new-pod-scale-up-delay", 0))
+	return max(own, a.durationFlag("new-pod-scale-up-delay", 0))
 }
 
 func (a *ClusterAutoscaler) tooNew(pod *snapshot.Pod) string {

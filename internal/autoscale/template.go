@@ -30,7 +30,7 @@ func (a *ClusterAutoscaler) Inherits(taint *corev1.Taint) bool {
 	case hasPrefix(key, StatusTaintPrefix):
 		return !a.Version.Has(release.StatusTaints)
 	}
-	return !a.startupTaint(key) && !slices.Contains(a.List("status-taint"), key)
+	return !a.startupTaint(key) && !slices.Contains(a.listFlag("status-taint"), key)
 }
 
 // startupTaint reports whether it takes a node with the taint for one that is still starting.
@@ -41,7 +41,7 @@ func (a *ClusterAutoscaler) startupTaint(key string) bool {
 	case hasPrefix(key, "startup-taint.cluster-autoscaler.kubernetes.io/"):
 		return a.Version.Has(release.StatusTaints)
 	}
-	return slices.Contains(a.List("ignore-taint"), key) || slices.Contains(a.List("startup-taint"), key) || hasPrefix(key, a.List("startup-taint-prefix")...)
+	return slices.Contains(a.listFlag("ignore-taint"), key) || slices.Contains(a.listFlag("startup-taint"), key) || hasPrefix(key, a.listFlag("startup-taint-prefix")...)
 }
 
 func hasPrefix(key string, prefixes ...string) bool {

@@ -19,15 +19,14 @@ type Error struct {
 	Line  int
 	Cause string
 	Next  string
-	// Err is ErrTruncated, ErrNoObjects or the reader's own error, where one applies.
+	// Err is errTruncated, errLimit, ErrNoObjects or the reader's own error, where one applies.
 	Err error
 }
 
-// The faults that a caller may want to tell apart.
-var (
-	ErrTruncated = errors.New("truncated")
-	ErrNoObjects = errors.New("no Kubernetes objects")
-)
+// ErrNoObjects tells an input that holds nothing to read from one that is damaged.
+var ErrNoObjects = errors.New("no Kubernetes objects")
+
+var errTruncated = errors.New("truncated")
 
 func (e *Error) place() string {
 	if e.Line > 0 {
@@ -65,7 +64,7 @@ func tooLittle(table string) *Error {
 }
 
 func truncated(line int, sign string) *Error {
-	return &Error{Line: line, Cause: "is truncated: " + sign, Next: saveAgain, Err: ErrTruncated}
+	return &Error{Line: line, Cause: "is truncated: " + sign, Next: saveAgain, Err: errTruncated}
 }
 
 func malformed(line int, cause string) *Error {

@@ -74,7 +74,7 @@ func (p *Pages) JSON(r io.Reader) (page Page, err error) {
 	page.Continue = meta.Continue
 	fault, worded := errors.AsType[*Error](err) // for a file, which this is not
 	switch {
-	case errors.Is(err, ErrTruncated):
+	case errors.Is(err, errTruncated):
 		return page, io.ErrUnexpectedEOF
 	case worded && fault.Err != nil:
 		return page, fault.Err

@@ -21,7 +21,7 @@ func Selects(shape *snapshot.Shape, node *cluster.Node) bool {
 		}
 	}
 	required := shape.NodeAffinity().RequiredDuringSchedulingIgnoredDuringExecution
-	return required == nil || MatchesSelector(required, node)
+	return required == nil || matchesSelector(required, node)
 }
 
 // SelectedKeys lists, in order, the node labels of which a shape demands something.

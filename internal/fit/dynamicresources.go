@@ -27,7 +27,7 @@ func (j *Judge) useDevices() {
 
 func (d dynamicResources) filter(node *cluster.Node, v *Verdict) {
 	for _, claim := range d {
-		if !MatchesSelector(claim.Nodes, node) {
+		if !matchesSelector(claim.Nodes, node) {
 			v.block(blocker.Blocker{Kind: blocker.Device, Name: claim.Name, Detail: "has its devices on another node"})
 		}
 	}

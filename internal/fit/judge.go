@@ -176,5 +176,5 @@ func (j *Judge) Feasible(nodes []*cluster.Node, limit int) (feasible []*cluster.
 	return feasible, judged
 }
 
-// Selects reports whether a node passes the pod's selector and required node affinity.
-func (j *Judge) Selects(node *cluster.Node) bool { return j.affinity.matches(node) }
+// selectsNode reports whether a node passes the pod's selector and required node affinity.
+func (j *Judge) selectsNode(node *cluster.Node) bool { return j.affinity.matches(node) }

@@ -50,7 +50,7 @@ func (a *nodeAffinity) filter(node *cluster.Node, v *Verdict) {
 }
 
 func (a *nodeAffinity) matches(node *cluster.Node) bool {
-	return (a.pin == "" || a.pin == node.Name) && unmet(a.selector, node) == 0 && MatchesSelector(a.required, node)
+	return (a.pin == "" || a.pin == node.Name) && unmet(a.selector, node) == 0 && matchesSelector(a.required, node)
 }
 
 func blockOnLabels(requirements []corev1.NodeSelectorRequirement, node *cluster.Node, v *Verdict) {
@@ -115,8 +115,8 @@ func unmet(requirements []corev1.NodeSelectorRequirement, node *cluster.Node) in
 	return failures
 }
 
-// MatchesSelector reports whether a node satisfies any term; nil demands nothing.
-func MatchesSelector(selector *corev1.NodeSelector, node *cluster.Node) bool {
+// matchesSelector reports whether a node satisfies any term; nil demands nothing.
+func matchesSelector(selector *corev1.NodeSelector, node *cluster.Node) bool {
 	if selector == nil {
 		return true
 	}

@@ -85,8 +85,8 @@ func (j *Judge) ownSelector(constraint *corev1.TopologySpreadConstraint) labels.
 	return selector
 }
 
-// Includes reports whether a node supplies a domain and pod counts.
-func (s *Spread) Includes(node *cluster.Node) bool {
+// includes reports whether a node supplies a domain and pod counts.
+func (s *Spread) includes(node *cluster.Node) bool {
 	for _, key := range s.keys {
 		if _, ok := node.Labels[key]; !ok {
 			return false
@@ -95,7 +95,7 @@ func (s *Spread) Includes(node *cluster.Node) bool {
 	policies := s.judge.Cluster.Version.Has(release.SpreadNodePolicies)
 	ignoresAffinity := policies && s.NodeAffinityPolicy != nil && *s.NodeAffinityPolicy == corev1.NodeInclusionPolicyIgnore
 	honoursTaints := policies && s.NodeTaintsPolicy != nil && *s.NodeTaintsPolicy == corev1.NodeInclusionPolicyHonor
-	return (ignoresAffinity || s.judge.Selects(node)) && (!honoursTaints || Tolerates(s.judge.Pod, node))
+	return (ignoresAffinity || s.judge.selectsNode(node)) && (!honoursTaints || Tolerates(s.judge.Pod, node))
 }
 
 func (s *Spread) selects(pod *snapshot.Pod) bool {
@@ -109,7 +109,7 @@ func (s *Spread) countPods() {
 	c := s.judge.Cluster
 	s.counts = map[string]int{}
 	for pod := range c.Matching(s.selector) {
-		if node := c.Node(pod.NodeName); s.selects(pod) && s.Includes(node) {
+		if node := c.Node(pod.NodeName); s.selects(pod) && s.includes(node) {
 			s.counts[node.Labels[s.TopologyKey]]++
 		}
 	}
@@ -120,7 +120,7 @@ func (s *Spread) countPods() {
 	enough := max(len(s.counts)+2, s.FewestDomains())
 	seen := make(map[string]bool, min(enough, len(c.AllNodes())))
 	for _, node := range c.AllNodes() {
-		if value := node.Labels[s.TopologyKey]; !seen[value] && s.Includes(node) {
+		if value := node.Labels[s.TopologyKey]; !seen[value] && s.includes(node) {
 			if seen[value] = true; len(seen) >= enough {
 				break
 			}
@@ -155,7 +155,7 @@ type Domain struct {
 // Domains lists every domain that counts, the emptiest first.
 func (s *Spread) Domains() []Domain {
 	var domains []Domain
-	for _, nodes := range cluster.GroupBy(cluster.Where(s.judge.Cluster.AllNodes(), s.Includes), func(n *cluster.Node) string { return n.Labels[s.TopologyKey] }) {
+	for _, nodes := range cluster.GroupBy(cluster.Where(s.judge.Cluster.AllNodes(), s.includes), func(n *cluster.Node) string { return n.Labels[s.TopologyKey] }) {
 		value := nodes[0].Labels[s.TopologyKey]
 		domains = append(domains, Domain{Value: value, Pods: s.counts[value], Nodes: nodes})
 	}
@@ -193,7 +193,7 @@ func (p podTopologySpread) filter(node *cluster.Node, v *Verdict) {
 
 func (p podTopologySpread) count(pod *snapshot.Pod, on *cluster.Node, delta int) {
 	for _, s := range p {
-		if s.selects(pod) && s.Includes(on) {
+		if s.selects(pod) && s.includes(on) {
 			value := on.Labels[s.TopologyKey]
 			if s.counts[value] += delta; s.counts[value] == 0 {
 				delete(s.counts, value)

@@ -93,7 +93,7 @@ func (s *Spread) addCrowding(crowding []float64, nodes, scored []*cluster.Node) 
 		domains[domainOf(node)] = true
 	}
 	for pod := range s.judge.Cluster.Matching(s.selector) {
-		if node := s.judge.Cluster.Node(pod.NodeName); s.selects(pod) && (byHost || s.Includes(node)) {
+		if node := s.judge.Cluster.Node(pod.NodeName); s.selects(pod) && (byHost || s.includes(node)) {
 			counts[domainOf(node)]++
 		}
 	}

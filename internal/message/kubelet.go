@@ -77,8 +77,8 @@ func ParseRejection(reason, text string) Rejection {
 	return NotRejected
 }
 
-// Rejected reports whether a reason alone shows the kubelet refusing to admit a pod.
-func Rejected(reason string) bool { return ParseRejection(reason, "") != NotRejected }
+// isRejection reports whether a reason alone shows the kubelet refusing to admit a pod.
+func isRejection(reason string) bool { return ParseRejection(reason, "") != NotRejected }
 
 // Stall is what a bound pod waits for.
 type Stall string

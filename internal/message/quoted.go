@@ -196,7 +196,7 @@ func StageOf(reason, text string) Stage {
 		"InspectFailed", "ErrImageNeverPull", "FailedPrepareDynamicResources":
 		return Starting
 	}
-	if Rejected(reason) {
+	if isRejection(reason) {
 		return Refused
 	}
 	return Untold

@@ -63,7 +63,7 @@ func ParseScaleUp(text string) *ScaleUp {
 		return nil
 	}
 	s := &ScaleUp{Text: strings.TrimSpace(text)}
-	for _, r := range ParseReasons(m[1]) {
+	for _, r := range parseReasons(m[1]) {
 		if cause := skipCause(r.Text); cause != NotSkipped {
 			s.Skips = append(s.Skips, Skip{Cause: cause, Text: r.Text})
 		} else {

@@ -95,13 +95,13 @@ func ParseScheduling(text string) *Scheduling {
 		!fold(text).has("nodes are unavailable", "Unschedulable")
 	switch m := available.FindStringSubmatchIndex(s.Text); {
 	case m != nil:
-		s.Nodes, s.Reasons = number(s.Text[m[2]:m[3]]), ParseReasons(s.Text[m[1]:])
+		s.Nodes, s.Reasons = number(s.Text[m[2]:m[3]]), parseReasons(s.Text[m[1]:])
 	case fold(text).has("no nodes available to schedule"):
 		s.Nodes = 0
 	case fold(text).has("fargate profile"):
 		s.NoProfile = true
 	default:
-		s.Reasons = ParseReasons(s.Text)
+		s.Reasons = parseReasons(s.Text)
 	}
 	return s
 }
@@ -111,9 +111,9 @@ func FromKarpenter(text string) bool {
 	return fold(text).has("failed to schedule pod,", "could not schedule pod")
 }
 
-// ParseReasons reads a list of counted reasons. Reasons hold commas and dots
+// parseReasons reads a list of counted reasons. Reasons hold commas and dots
 // themselves, so only a comma before a count divides them.
-func ParseReasons(list string) []Reason {
+func parseReasons(list string) []Reason {
 	list = strings.Trim(list, ". \t\r\n")
 	starts := entryStart.FindAllStringSubmatchIndex(list, -1)
 	if list != "" && (starts == nil || starts[0][0] > 0) {

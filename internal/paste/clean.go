@@ -18,8 +18,8 @@ var (
 		"’", "'", "‘", "'", "“", `"`, "”", `"`, "&quot;", `"`, "&#39;", "'", "&#x27;", "'", "<br>", "\n", "<br/>", "\n", "&lt;", "<", "&gt;", ">", "\t", "  ", "```", "\n```\n")
 )
 
-// Clean removes what terminals, chat programs and editors add to a text.
-func Clean(text string) string {
+// clean removes what terminals, chat programs and editors add to a text.
+func clean(text string) string {
 	lines := strings.Split(typography.Replace(ansi.Strip(strings.ToValidUTF8(text, "\ufffd"))), "\n")
 	for i, line := range lines {
 		line = quotation.ReplaceAllString(strippedColour.ReplaceAllString(line, ""), "")

@@ -43,7 +43,7 @@ func (r *Reader) size() int {
 // Read takes in a text.
 func (r *Reader) Read(text string) Found {
 	before, found := r.size(), Found{}
-	s := scanner{Reader: r, lines: strings.Split(Clean(text), "\n")}
+	s := scanner{Reader: r, lines: strings.Split(clean(text), "\n")}
 	s.width = wrapWidth(s.lines)
 	for s.at < len(s.lines) {
 		line := s.lines[s.at]

@@ -21,9 +21,9 @@ func Blame(miss fit.Miss) *fit.Set {
 	return &fit.Set{Blockers: mismatches, Nodes: nearest.Nodes, Count: nearest.Count}
 }
 
-// BlameReasons picks the blockers to report from a message. It gives each
+// blameReasons picks the blockers to report from a message. It gives each
 // node's first failing filter, so the nodes that got furthest came closest.
-func BlameReasons(reasons []message.Reason) *fit.Set {
+func blameReasons(reasons []message.Reason) *fit.Set {
 	reserved := func(r message.Reason) bool {
 		return r.Taint != nil && (blocker.ClassOf(r.Taint) == blocker.ControlPlane || blocker.ClassOf(r.Taint) == blocker.Platform)
 	}

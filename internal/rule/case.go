@@ -43,7 +43,7 @@ func (in *Input) caseOf(pods []*snapshot.Pod) *Case {
 	}
 	c.Judge, c.Miss, c.Blamed = nil, fit.Miss{}, &fit.Set{}
 	if c.Said != nil {
-		c.Blamed = BlameReasons(c.Said.Reasons)
+		c.Blamed = blameReasons(c.Said.Reasons)
 	}
 	return c
 }

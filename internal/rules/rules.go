@@ -3,7 +3,6 @@ package rules
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/nodefit/kubectl-nodefit/internal/rule"
 	"github.com/nodefit/kubectl-nodefit/internal/rules/addresses"
@@ -36,19 +35,14 @@ func All() []rule.Rule {
 	return all
 }
 
-// IDs lists the rules' ids.
-func IDs() []string {
-	var ids []string
-	for _, r := range All() {
-		ids = append(ids, r.ID)
-	}
-	return ids
-}
-
 // Find returns a rule, or an error that names the nearest.
 func Find(id string) (rule.Rule, error) {
-	if i := slices.Index(IDs(), id); i >= 0 {
-		return All()[i], nil
+	var ids []string
+	for _, r := range All() {
+		if r.ID == id {
+			return r, nil
+		}
+		ids = append(ids, r.ID)
 	}
-	return rule.Rule{}, fmt.Errorf("no rule is named %q; the nearest is %s, and `kubectl nodefit rules` lists them all", id, term.Nearest(id, IDs()))
+	return rule.Rule{}, fmt.Errorf("no rule is named %q; the nearest is %s, and `kubectl nodefit rules` lists them all", id, term.Nearest(id, ids))
 }

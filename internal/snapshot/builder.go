@@ -238,7 +238,7 @@ func (b *Builder) annotations(in map[string]string) map[string]string {
 		}
 		kept[key] = value
 		if key == "rke.cattle.io/internal-ip" { // only says who provisioned the node
-			kept[key] = Present
+			kept[key] = present
 		}
 	}
 	return b.sharedMap(kept)

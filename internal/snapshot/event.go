@@ -46,9 +46,9 @@ var EventReasons = []string{
 	"Descheduled", "RemoveDuplicates", "LowNodeUtilization", "HighNodeUtilization",
 }
 
-// RoutineReasons are the commonest events of a healthy cluster. They matter
+// routineReasons are the commonest events of a healthy cluster. They matter
 // only in a text, where no pod status says that a failure is over.
-var RoutineReasons = []string{"Scheduled", "Started", "SuccessfulCreate"}
+var routineReasons = []string{"Scheduled", "Started", "SuccessfulCreate"}
 
 func (b *Builder) event(in *corev1.Event) *Event {
 	first := b.saw(cmp.Or(in.FirstTimestamp.UTC(), in.EventTime.UTC(), in.CreationTimestamp.UTC()))

@@ -117,7 +117,7 @@ var Kinds = []*Kind{
 		(*Builder).pod, func(s *Snapshot) *[]*Pod { return &s.Pods }),
 	reads(Kind{Input: Nodes, Kind: "Node", APIs: core},
 		(*Builder).node, func(s *Snapshot) *[]*Node { return &s.Nodes }),
-	reads(Kind{Input: Events, Kind: "Event", APIs: core, Namespaced: true, FieldSelector: "reason!=Pulled,reason!=Created,reason!=Killing,reason!=" + strings.Join(RoutineReasons, ",reason!=")},
+	reads(Kind{Input: Events, Kind: "Event", APIs: core, Namespaced: true, FieldSelector: "reason!=Pulled,reason!=Created,reason!=Killing,reason!=" + strings.Join(routineReasons, ",reason!=")},
 		(*Builder).event, events),
 	reads(Kind{Input: ReplicaSets, Kind: "ReplicaSet", APIs: apps, Namespaced: true}, (*Builder).replicaSet, workloads),
 	reads(Kind{Input: Deployments, Kind: "Deployment", APIs: apps, Namespaced: true}, (*Builder).deployment, workloads),

@@ -208,8 +208,8 @@ func (r Resources) String() string {
 	return strings.Join(parts, ", ")
 }
 
-// Vast reports a quantity whose digits would take minutes to work out.
-func Vast(text []byte) bool {
+// vast reports a quantity whose digits would take minutes to work out.
+func vast(text []byte) bool {
 	const longest, exponentDigits = 128, 2
 	e := bytes.LastIndexAny(text, "eE")
 	return len(text) > longest || e >= 0 && len(bytes.Trim(text[e+1:], `+-" `)) > exponentDigits
@@ -217,7 +217,7 @@ func Vast(text []byte) bool {
 
 // UnmarshalQuantity refuses a vast one.
 func UnmarshalQuantity(text []byte, quantity *resource.Quantity) error {
-	if Vast(text) {
+	if vast(text) {
 		return errors.New("out of range")
 	}
 	return quantity.UnmarshalJSON(text)

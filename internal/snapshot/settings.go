@@ -34,8 +34,8 @@ type Settings struct {
 	ConfigMaps []string `json:"configMaps,omitempty"`
 }
 
-// Present stands for a value of which only the presence is kept.
-const Present = "(set)"
+// present stands for a value of which only the presence is kept.
+const present = "(set)"
 
 var (
 	allowedFlags = map[Component][]string{
@@ -156,7 +156,7 @@ func (s *Settings) keepEnv(c *corev1.Container) {
 			}
 			s.Env[variable.Name] = variable.Value
 			if s.Component == Karpenter && variable.Value != "" {
-				s.Env[variable.Name] = Present
+				s.Env[variable.Name] = present
 			}
 		}
 	}
