@@ -1,0 +1,106 @@
+package snapshot
+
+import (
+	"cmp"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// NodePool is a Karpenter NodePool.
+type NodePool struct {
+	Meta
+	Labels        map[string]string                `json:"labels,omitempty"`
+	Requirements  []corev1.NodeSelectorRequirement `json:"requirements,omitempty"`
+	Taints        []corev1.Taint                   `json:"taints,omitempty"`
+	StartupTaints []corev1.Taint                   `json:"startupTaints,omitempty"`
+	NodeClass     string                           `json:"nodeClass,omitempty"`
+	Limits        corev1.ResourceList              `json:"limits,omitempty"`
+	InUse         corev1.ResourceList              `json:"inUse,omitempty"`
+	// Static pools keep a fixed number of nodes and ignore waiting pods.
+	Static     bool       `json:"static,omitzero"`
+	Disruption Disruption `json:"disruption,omitzero"`
+	Conditions Conditions `json:"conditions,omitempty"`
+}
+
+// Disruption is when Karpenter may remove a pool's nodes.
+type Disruption struct {
+	Policy  string `json:"consolidationPolicy,omitempty"`
+	After   string `json:"consolidateAfter,omitempty"`
+	Budgets []struct {
+		Nodes    string   `json:"nodes"`
+		Schedule string   `json:"schedule,omitempty"`
+		Reasons  []string `json:"reasons,omitempty"`
+	} `json:"budgets,omitempty"`
+}
+
+// NodeClaim is a node that Karpenter has asked for.
+type NodeClaim struct {
+	Meta
+	Pool       string     `json:"pool,omitempty"`
+	Node       string     `json:"node,omitempty"`
+	Deleting   bool       `json:"deleting,omitzero"`
+	Conditions Conditions `json:"conditions,omitempty"`
+}
+
+type (
+	nodePoolObject struct {
+		metav1.ObjectMeta `json:"metadata"`
+		Spec              struct {
+			Limits     corev1.ResourceList `json:"limits"`
+			Replicas   *int                `json:"replicas"`
+			Disruption Disruption          `json:"disruption"`
+			Template   struct {
+				Metadata struct {
+					Labels map[string]string `json:"labels"`
+				} `json:"metadata"`
+				Spec struct {
+					Requirements  []corev1.NodeSelectorRequirement `json:"requirements"`
+					Taints        []corev1.Taint                   `json:"taints"`
+					StartupTaints []corev1.Taint                   `json:"startupTaints"`
+					NodeClassRef  struct {
+						Kind string `json:"kind"`
+						Name string `json:"name"`
+					} `json:"nodeClassRef"`
+				} `json:"spec"`
+			} `json:"template"`
+		} `json:"spec"`
+		Status struct {
+			Resources  corev1.ResourceList `json:"resources"`
+			Conditions []metav1.Condition  `json:"conditions"`
+		} `json:"status"`
+	}
+	nodeClaimObject struct {
+		metav1.ObjectMeta `json:"metadata"`
+		Status            struct {
+			NodeName   string             `json:"nodeName"`
+			Conditions []metav1.Condition `json:"conditions"`
+		} `json:"status"`
+	}
+)
+
+func (b *Builder) nodePool(in *nodePoolObject) *NodePool {
+	template := in.Spec.Template
+	return &NodePool{
+		Meta: b.meta(&in.ObjectMeta), Labels: template.Metadata.Labels, Requirements: template.Spec.Requirements,
+		Taints: template.Spec.Taints, StartupTaints: template.Spec.StartupTaints,
+		NodeClass: cmp.Or(template.Spec.NodeClassRef.Kind, "EC2NodeClass") + "/" + template.Spec.NodeClassRef.Name,
+		Limits:    in.Spec.Limits, InUse: in.Status.Resources, Static: in.Spec.Replicas != nil, Disruption: in.Spec.Disruption,
+		Conditions: b.conditions(in.Status.Conditions),
+	}
+}
+
+func (b *Builder) nodeClaim(in *nodeClaimObject) *NodeClaim {
+	return &NodeClaim{
+		Meta: b.meta(&in.ObjectMeta), Pool: in.Labels["karpenter.sh/nodepool"], Node: in.Status.NodeName,
+		Deleting: in.DeletionTimestamp != nil, Conditions: b.conditions(in.Status.Conditions),
+	}
+}
+
+func (b *Builder) conditions(in []metav1.Condition) Conditions {
+	var out Conditions
+	for _, c := range in {
+		out = append(out, Condition{Type: c.Type, Status: string(c.Status), Reason: c.Reason, Message: c.Message, Since: b.saw(c.LastTransitionTime.Time)})
+	}
+	return out
+}
