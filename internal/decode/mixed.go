@@ -80,7 +80,7 @@ func (s *splitter) step() error {
 		opener = window[:len(lead.Find(line))]
 	}
 	full := len(window) == windowSize
-	objects, length := judgeJSON(window[len(opener):], full, afterJSON)
+	objects, length := sniffJSON(window[len(opener):], full, afterJSON)
 	if objects {
 		s.skip(opener)
 		s.afterJSON = true
@@ -88,7 +88,7 @@ func (s *splitter) step() error {
 	}
 	if indent := len(line) - len(start); length == 0 && s.line >= s.judged[indent] {
 		var lines int
-		if objects, length, lines = judgeYAML(window[len(opener):], full); objects {
+		if objects, length, lines = sniffYAML(window[len(opener):], full); objects {
 			s.fenced = s.fenced || bytes.Contains(opener, []byte("```"))
 			s.skip(opener)
 			return s.in.readYAML(s.cursor, s.fenced)

@@ -16,7 +16,7 @@ import (
 	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
 )
 
-// This fails when the builder starts to read a field that is listed as unread.
+// This fails when the builder starts to read a field that is listed as unread, if the sample pod sets it.
 func TestPassingOverUnreadFieldsChangesNothing(t *testing.T) {
 	plain, component := samplePod(t), samplePod(t)
 	component.Spec.Containers[0].Name = "aws-node"

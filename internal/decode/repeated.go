@@ -14,7 +14,7 @@ const (
 )
 
 // repeated decodes a value once for the replicas that follow each other in a list.
-// They then share its memory, which is safe since the builder changes no part of an object.
+// They then share its memory, which is safe only while nothing edits a map or slice of an object in place.
 func repeated[T any]() *json.Unmarshalers {
 	type decoded struct {
 		text  string

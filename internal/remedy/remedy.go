@@ -1,5 +1,5 @@
 // Package remedy proposes changes that would lift a blocker. Rules offer them
-// as fixes, and the runner mends with them a fix that falls short.
+// as fixes, and package diagnosis mends with them a fix that falls short.
 package remedy
 
 import (
@@ -91,7 +91,7 @@ func (p Problem) renew(b *blocker.Blocker) []rule.Fix {
 	if p.Workload.Batch() {
 		return []rule.Fix{rule.Advice("Delete the waiting Job, which is from an earlier template", "The CronJob's next Job would not have this problem; kubectl create job --from starts one now")}
 	}
-	summary := fmt.Sprintf("Delete the stuck %s, which no longer %s the template", plural(len(stale), "pod"), term.Agree(len(stale), "matches", "match"))
+	summary := fmt.Sprintf("Delete the stuck %s, which no longer %s the template", countIfMany(len(stale), "pod"), term.Agree(len(stale), "matches", "match"))
 	return []rule.Fix{{Summary: summary, Changes: []change.Change{change.Renew{Workload: p.Workload, Delete: change.Delete{Pods: stale}}}}}
 }
 
@@ -188,9 +188,9 @@ func (p Problem) uncordon() []rule.Fix {
 		return nil
 	}
 	return []rule.Fix{{
-		Summary: fmt.Sprintf("Uncordon the %s", plural(len(nodes), "node")), Shared: true, Tempting: true,
+		Summary: fmt.Sprintf("Uncordon the %s", countIfMany(len(nodes), "node")), Shared: true, Tempting: true,
 		Changes: []change.Change{change.Cordon{Nodes: cluster.Names(nodes), Undo: true}}, GivesUp: "Ask whoever set the cordon whether the work is done",
 	}}
 }
 
-func plural(n int, noun string) string { return term.Agree(n, noun, term.Count(n, noun)) }
+func countIfMany(n int, noun string) string { return term.Agree(n, noun, term.Count(n, noun)) }

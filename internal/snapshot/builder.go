@@ -47,7 +47,8 @@ func NewBuilder() *Builder {
 }
 
 // Add copies what is needed from an object that kind.New made. The builder
-// may keep parts of the object, so the caller must not reuse it.
+// may keep parts of the object, so the caller must not reuse it. Objects may
+// share maps and slices, so the builder must edit none of those.
 func (b *Builder) Add(kind *Kind, object metav1.Object) {
 	if kind.Namespaced && object.GetNamespace() == "" {
 		object.SetNamespace(cmp.Or(b.DefaultNamespace, metav1.NamespaceDefault))

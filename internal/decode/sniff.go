@@ -11,9 +11,9 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// judgeJSON reports whether a window opens with Kubernetes objects in JSON. If it
+// sniffJSON reports whether a window opens with Kubernetes objects in JSON. If it
 // opens with other JSON, such as a line of a log, it gives that value's length.
-func judgeJSON(window []byte, full, afterObjects bool) (objects bool, length int) {
+func sniffJSON(window []byte, full, afterObjects bool) (objects bool, length int) {
 	start := window[len(margin(window)):]
 	if len(start) == 0 || start[0] != '{' && start[0] != '[' {
 		return false, 0
@@ -82,9 +82,9 @@ func keyOf(line []byte) (key string, value []byte) {
 	return "", nil
 }
 
-// judgeYAML reports whether a window opens with a Kubernetes object in YAML. Otherwise it gives
+// sniffYAML reports whether a window opens with a Kubernetes object in YAML. Otherwise it gives
 // the lines that the mapping there spans, and its length if nothing within it can be an object.
-func judgeYAML(window []byte, full bool) (objects bool, length, lines int) {
+func sniffYAML(window []byte, full bool) (objects bool, length, lines int) {
 	line, _ := firstLine(window)
 	block := yamlBlock{margin: margin(line)}
 	start := line[len(block.margin):]
