@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"reflect"
 	"strings"
@@ -11,7 +12,10 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"sigs.k8s.io/randfill"
 
 	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
 )
@@ -40,6 +44,31 @@ func TestPassingOverUnreadFieldsChangesNothing(t *testing.T) {
 	}
 }
 
+// Random objects set every field, and so reach what the sample pod does not.
+func TestPruningChangesNoKind(t *testing.T) {
+	filler := randfill.NewWithSeed(1).NilChance(0).NumElements(1, 1).Funcs(
+		func(f *metav1.FieldsV1, _ randfill.Continue) { *f = metav1.FieldsV1{} },
+		func(r *runtime.RawExtension, _ randfill.Continue) { r.Raw = []byte("{}") },
+		func(q *resource.Quantity, c randfill.Continue) {
+			*q = *resource.NewQuantity(c.Int63n(100), resource.DecimalSI)
+		},
+		func(s *string, c randfill.Continue) { *s = fmt.Sprint("s", c.Intn(3)) },
+	)
+	for _, kind := range snapshot.Kinds {
+		if !ReadsProtobuf(kind) { // our own structs hold only what is read
+			continue
+		}
+		object := kind.New()
+		filler.Fill(object)
+		data, whole, pruned := must(json.Marshal(object)), snapshot.NewBuilder(), snapshot.NewBuilder()
+		must(0, JSONObject(whole, kind, data))
+		must(0, addJSON(pruned, kind, data))
+		if !reflect.DeepEqual(pruned.Finish(snapshot.Source{}), whole.Finish(snapshot.Source{})) {
+			t.Errorf("the builder reads a field of %s that is listed as unread", kind.Input)
+		}
+	}
+}
+
 func TestPruningDropsTheBulk(t *testing.T) {
 	pod := samplePod(t)
 	var pruned corev1.Pod
@@ -62,6 +91,7 @@ func TestUnreadFieldsExist(t *testing.T) {
 func FuzzPruningJSONChangesNothing(f *testing.F) {
 	f.Add(must(json.MarshalIndent(samplePod(f), "", "\t")))
 	f.Add([]byte(`{"metadata":{"uid":"\\\"}\\\\","name" : "a\\\\","finalizers":[ ],"managedFields":[{"]":[1,null]}]},"spec":{"containers":[null,{"env":1 }]}}`))
+	f.Add([]byte(`{"metadata":{"name":"a","labels":{"a":"1"},"labels":{"b":"2"}}}`))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		pruned, _ := pruningOf(reflect.TypeFor[corev1.Pod]()).json(nil, data)
 		if !json.Valid(data) {
