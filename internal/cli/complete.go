@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
+	"k8s.io/client-go/util/homedir"
 
 	"github.com/nodefit/kubectl-nodefit/internal/cluster"
 	"github.com/nodefit/kubectl-nodefit/internal/rules"
@@ -84,8 +86,22 @@ func (e *env) completeNamespaces(cmd *cobra.Command, _ []string, typed string) (
 	return offer(slices.Sorted(maps.Keys(names)), "", typed)
 }
 
-func (e *env) completeNodes(cmd *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
-	return offer(cluster.Names(e.glance(cmd.Context(), snapshot.Nodes).AllNodes()), earlierItems(typed), typed)
+func (e *env) completeNodes(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+	given := slices.Concat(args, strings.Split(earlierItems(typed), ","))
+	return offer(without(cluster.Names(e.glance(cmd.Context(), snapshot.Nodes).AllNodes()), "", given), earlierItems(typed), typed)
+}
+
+// completeGroups offers a node to copy only where it names no group.
+func (e *env) completeGroups(cmd *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+	names := map[string]bool{}
+	for _, node := range e.glance(cmd.Context(), snapshot.Nodes).AllNodes() {
+		names[cmp.Or(node.Pool(), node.Name)] = true
+	}
+	return offer(slices.Sorted(maps.Keys(names)), "", typed)
+}
+
+func without(names []string, prefix string, given []string) []string {
+	return cluster.Where(names, func(name string) bool { return !slices.Contains(given, prefix+name) })
 }
 
 // completeTargets offers a type, and then its names, in both of kubectl's forms.
@@ -99,7 +115,7 @@ func (e *env) completeTargets(types ...string) cobra.CompletionFunc {
 			return unfinished(oneOf(types...))(cmd, args, typed)
 		}
 		c := e.glance(cmd.Context(), target.Input(kind))
-		return offer(target.Names(c, kind, cmp.Or(e.namespace(), e.contextNamespace())), prefix, typed)
+		return offer(without(target.Names(c, kind, cmp.Or(e.namespace(), e.contextNamespace())), prefix, args), prefix, typed)
 	}
 }
 
@@ -114,6 +130,11 @@ func (e *env) glance(ctx context.Context, only snapshot.Input) *cluster.Cluster 
 	defer cancel()
 	if options, err := e.sourceOptions(); err == nil && !slices.Contains(e.from, "-") && (only != "" || !e.live()) {
 		options.Collect.Only = only
+		for i, path := range options.Files { // the shell expands nothing before a Tab
+			if rest, ok := strings.CutPrefix(path, "~/"); ok {
+				options.Files[i] = filepath.Join(homedir.HomeDir(), rest)
+			}
+		}
 		if s, err := source.Open(ctx, options); err == nil {
 			return cluster.New(s)
 		}
