@@ -15,7 +15,6 @@ import (
 	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
 	"github.com/nodefit/kubectl-nodefit/internal/source"
 	"github.com/nodefit/kubectl-nodefit/internal/target"
-	"github.com/nodefit/kubectl-nodefit/internal/term"
 )
 
 // env is what commands share: the streams, and the flags that name a source.
@@ -62,13 +61,7 @@ func (e *env) open(ctx context.Context) (*cluster.Cluster, error) {
 		return nil, err
 	}
 	options.InstanceTypes, options.SchedulerConfig, options.Builder = e.instanceTypes, e.schedulerConfig, snapshot.NewBuilder()
-	done := e.whileBusy(func() string {
-		// Until the first object, a credential plugin may be asking the user something.
-		if objects := options.Builder.Objects(); objects > 0 && !e.readsKeyboard() {
-			return "Reading: " + term.Count(objects, "object")
-		}
-		return ""
-	})
+	done := e.whileBusy(func() string { return e.readingStatus(options) })
 	defer done()
 
 	s, err := source.Open(ctx, options)

@@ -4,6 +4,9 @@ import (
 	"fmt"
 	"io"
 	"time"
+
+	"github.com/nodefit/kubectl-nodefit/internal/source"
+	"github.com/nodefit/kubectl-nodefit/internal/term"
 )
 
 const (
@@ -19,6 +22,18 @@ func (e *env) whileBusy(status func() string) (done func()) {
 		return func() {}
 	}
 	return showProgress(e.ErrOut, e.started, status)
+}
+
+// readingStatus is empty while the user may be typing: the source itself, or the answer to a credential plugin.
+func (e *env) readingStatus(o source.Options) string {
+	switch objects := o.Builder.Objects(); {
+	case e.readsKeyboard():
+	case objects > 0:
+		return "Reading: " + term.Count(objects, "object")
+	case o.Config != nil && o.Config.ExecProvider == nil:
+		return "Waiting for the API server"
+	}
+	return ""
 }
 
 // showProgress draws nothing while status is empty.

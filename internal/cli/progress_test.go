@@ -5,6 +5,12 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd/api"
+
+	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
+	"github.com/nodefit/kubectl-nodefit/internal/source"
 )
 
 func TestProgressShowsOnlyOnALongRunAndIsErased(t *testing.T) {
@@ -24,5 +30,13 @@ func TestProgressShowsOnlyOnALongRunAndIsErased(t *testing.T) {
 				t.Errorf("after %s: got %q, want %q", c.lasts, &out, c.want)
 			}
 		})
+	}
+}
+
+func TestProgressTellsOfASilentServerButNotOverALogin(t *testing.T) {
+	for want, config := range map[string]*rest.Config{"Waiting for the API server": {}, "": {ExecProvider: &api.ExecConfig{}}} {
+		if got := new(env).readingStatus(source.Options{Config: config, Builder: snapshot.NewBuilder()}); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
 	}
 }
