@@ -122,7 +122,6 @@ func (n *nodesCommand) choose(c *cluster.Cluster, names []string) ([]*cluster.No
 	return nil, fmt.Errorf("no node matches %s%s", n.selector.String(), diagnosis.NearestLabel(n.selector.Selector, sets))
 }
 
-// named also takes a name without its domain, as the table may print it.
 func (n *nodesCommand) named(c *cluster.Cluster, names []string) ([]*cluster.Node, error) {
 	if len(names) == 0 {
 		return c.AllNodes(), nil
@@ -131,9 +130,6 @@ func (n *nodesCommand) named(c *cluster.Cluster, names []string) ([]*cluster.Nod
 	for _, name := range names {
 		node := c.Node(name)
 		if node == nil {
-			if hosts := cluster.Where(c.AllNodes(), func(other *cluster.Node) bool { return strings.HasPrefix(other.Name, name+".") }); len(hosts) == 1 {
-				name = hosts[0].Name
-			}
 			if !strings.Contains(name, "/") {
 				name = "node/" + name
 			}

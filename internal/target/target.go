@@ -3,6 +3,7 @@ package target
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/nodefit/kubectl-nodefit/internal/cluster"
 	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
@@ -44,6 +45,11 @@ func (q query) find(c *cluster.Cluster, namespace string) (Target, error) {
 	for o := range objects(c) {
 		if o.Name == q.name && q.matchesKind(o.Kind) && o.in(namespace) {
 			matches = append(matches, o)
+		}
+	}
+	if matches == nil && q.builtInKind() == "Node" { // tables print a node without its domain
+		if hosts := cluster.Where(c.AllNodes(), func(n *cluster.Node) bool { return strings.HasPrefix(n.Name, q.name+".") }); len(hosts) == 1 {
+			return Target{Node: hosts[0]}, nil
 		}
 	}
 	switch len(matches) {
