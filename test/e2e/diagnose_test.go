@@ -14,21 +14,14 @@ func (s scenario) subject() subject {
 	return subject{APIVersion: "apps/v1", Kind: "Deployment", Namespace: s.namespace, Name: workloadName}
 }
 
-func (s scenario) severity() string {
-	if s.mending {
-		return "info"
-	}
-	return "critical"
-}
-
 // wantFinding fails unless the scenario's own rule fires for its workload, and no other above info.
 func (s scenario) wantFinding(t *testing.T, report diagnosis) finding {
 	t.Helper()
 	found := slices.DeleteFunc(slices.Clone(report.Findings), func(f finding) bool {
 		return !slices.Contains(f.Subjects, s.subject()) || (f.Severity == "info" && f.Rule != s.rule)
 	})
-	if len(found) != 1 || found[0].Rule != s.rule || found[0].Severity != s.severity() {
-		t.Fatalf("want only %s, as %s, for %s/%s, got %v", s.rule, s.severity(), s.namespace, workloadName, found)
+	if len(found) != 1 || found[0].Rule != s.rule || found[0].Severity != "critical" {
+		t.Fatalf("want only %s, as critical, for %s/%s, got %v", s.rule, s.namespace, workloadName, found)
 	}
 	return found[0]
 }
@@ -76,7 +69,7 @@ func TestDiagnoseDescribesTheCluster(t *testing.T) {
 		want.Nodes += len(s.nodes)
 		want.Pods += s.pods.running + s.pods.refused
 		want.Unscheduled += s.pods.refused
-		if s.pods.refused > 0 && !s.mending {
+		if s.pods.refused > 0 {
 			want.Critical++
 		}
 	}

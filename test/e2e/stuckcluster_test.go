@@ -23,8 +23,6 @@ type scenario struct {
 	rule     string
 	facts    facts
 	evidence string
-	// mending is set where something under way should end the wait, which makes it info.
-	mending bool
 }
 
 const (
@@ -108,14 +106,13 @@ var stuckScenarios = []scenario{
 		evidence:  "DiskPressure",
 	},
 	{
-		// The API server sets a node's creation time, so every node here has only just joined.
+		// These nodes have only just joined, which is no excuse under --min-age 0s.
 		namespace: "not-ready",
 		nodes:     poolOf("joining", 2, lab.NotReady("container runtime network not ready: "+missingCNI)),
 		pod:       podRequesting("500m", "1Gi", inPool("joining")),
 		pods:      podCounts{refused: 2},
 		rule:      "nodes-unavailable",
 		evidence:  missingCNI,
-		mending:   true,
 	},
 }
 
