@@ -122,5 +122,5 @@ func (x *diagnoseCommand) write(d *diagnosis.Result, inFull bool) error {
 	case formatMarkdown:
 		return d.WriteMarkdown(x.Out, report.MarkdownOptions{All: inFull})
 	}
-	return d.WriteText(x.Out, report.TextOptions{Width: x.width(), Color: x.colored(), All: inFull, Narrowed: d.Narrowed})
+	return d.WriteText(x.Out, report.TextOptions{Width: x.width(), Color: x.colored(), All: inFull})
 }

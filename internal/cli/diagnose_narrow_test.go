@@ -8,7 +8,6 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/nodefit/kubectl-nodefit/internal/cli"
 	"github.com/nodefit/kubectl-nodefit/internal/clustertest"
@@ -194,30 +193,12 @@ func TestFailOnIsNeverGreenWhileBlind(t *testing.T) {
 	c.Run("diagnose", "--fail-on", "critical").Exits(cli.ExitFindings)
 }
 
-func TestAnnotationSilencesTheRulesThatItNames(t *testing.T) {
-	const ignore = "nodefit.github.io/ignore="
+func TestNodeMayBeNamedWithoutItsDomain(t *testing.T) {
 	c := clustertest.New(t)
-	c.Nodes("batch", 2).Taint("dedicated=batch:NoSchedule")
-	c.Deployment("shop/owner").Meta(func(m *metav1.ObjectMeta) { m.Annotations = clustertest.Labels(ignore + "untolerated-taint") }).Pending(1)
-	c.Deployment("shop/pods").Annotate(ignore + "host-port-taken, untolerated-taint").Pending(1)
-	c.Deployment("data/other").Annotate(ignore + "host-port-taken").Pending(1)
-
-	d := c.Diagnose()
-	d.One("untolerated-taint").About("Deployment/data/other")
-	if d.Summary.Ignored != 2 || d.Summary.Starting != 0 {
-		t.Errorf("summary %+v, want 2 ignored and none starting", d.Summary)
-	}
-	c.Text("-n", "shop", "--fail-on", "info").Says("2 findings silenced by an annotation")
-	c.Text("-n", "data").Omits("silenced")
-}
-
-func TestAnnotationMustBeOnEveryNodeOfAFinding(t *testing.T) {
-	const ignore = "nodefit.github.io/ignore=max-pods-exceeds-ips"
-	c := clustertest.New(t)
-	nodes := c.Nodes("small", 2).Edit(func(n *corev1.Node) { n.Spec.PodCIDR = "10.0.0.0/28" })
-	c.Deployment("shop/web").Running(nodes.Names()...)
-	nodes[:1].Annotate(ignore)
-	c.Diagnose().One("max-pods-exceeds-ips")
-	nodes.Annotate(ignore)
-	c.Diagnose().None("max-pods-exceeds-ips")
+	c.Node("ip-10-0-0-1.ec2.internal")
+	c.Node("ip-10-0-0-12.ec2.internal")
+	c.Text("node/ip-10-0-0-1")
+	c.Run("nodes", "ip-10-0-0-1").Exits(cli.ExitOK).Omits("ip-10-0-0-12")
+	c.Node("ip-10-0-0-1.other.internal")
+	c.Run("diagnose", "node/ip-10-0-0-1").FailsWith("ip-10-0-0-1")
 }

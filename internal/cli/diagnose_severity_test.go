@@ -82,3 +82,10 @@ func TestReplacedFailureIsNotReported(t *testing.T) {
 	w.Running("only").Age(time.Minute)
 	c.Diagnose().Quiet().None("kubelet-rejected-pod")
 }
+
+func TestHeadlineOwnsToPendingPodsThatAreOnlyInfo(t *testing.T) {
+	c := clustertest.New(t)
+	c.Node("n")
+	c.Job("ml/train").Pending(2).Gated("kueue.x-k8s.io/admission")
+	c.Text().Says("2 pods", "Nothing here is urgent.")
+}

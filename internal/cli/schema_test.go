@@ -26,10 +26,10 @@ var documents = map[string]reflect.Type{
 }
 
 var enumerations = map[reflect.Type][]any{
-	reflect.TypeFor[report.Severity]():   {report.Critical, report.Warning, report.Info},
-	reflect.TypeFor[report.Confidence](): {report.Certain, report.Likely},
-	reflect.TypeFor[report.FixKind]():    {report.Mitigation, report.Permanent},
-	reflect.TypeFor[report.Simulation](): {report.Passed, report.Failed, report.NotRun},
+	reflect.TypeFor[report.Severity]():         {report.Critical, report.Warning, report.Info},
+	reflect.TypeFor[report.Confidence]():       {report.Certain, report.Likely},
+	reflect.TypeFor[report.FixKind]():          {report.Mitigation, report.Permanent},
+	reflect.TypeFor[report.SimulationResult](): {report.Passed, report.Failed, report.NotRun},
 }
 
 func TestSchemasAreCurrent(t *testing.T) {
@@ -41,12 +41,6 @@ func TestSchemasAreCurrent(t *testing.T) {
 			return &jsonschema.Schema{Type: "string", Enum: values}
 		}
 		return nil
-	}
-	reflector.Namer = func(of reflect.Type) string {
-		if of == reflect.TypeFor[report.Simulation]() { // a document has the same name
-			return "SimulationResult"
-		}
-		return of.Name()
 	}
 	for _, dir := range []string{"pkg/report", "internal/view"} {
 		if err := reflector.AddGoComments("github.com/nodefit/kubectl-nodefit", dir); err != nil {

@@ -319,3 +319,15 @@ func TestSimulateMistakes(t *testing.T) {
 		})
 	}
 }
+
+func TestSimulateDoesNotCallADrainedNodeUneven(t *testing.T) {
+	c := clustertest.New(t)
+	c.Deployment("shop/web").Requests("cpu=100m").Fill(c.Nodes("n", 3).InGroup("workers"), 20)
+	simulate(t, c, "--drain", "n-1").brings().Omits("uneven-pods")
+}
+
+func TestSimulateTellsOfPreemptionThatNeedsNoChange(t *testing.T) {
+	c, _, _ := threeNodes(t)
+	c.Deployment("shop/urgent").Requests("cpu=3").Priority(1000).Pending(1)
+	simulate(t, c, "--label", "n-1:team=shop").Says("Even without a change", "would preempt 1 pod")
+}

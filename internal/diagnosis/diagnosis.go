@@ -6,7 +6,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"slices"
-	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/labels"
@@ -14,7 +13,6 @@ import (
 	"github.com/nodefit/kubectl-nodefit/internal/cluster"
 	"github.com/nodefit/kubectl-nodefit/internal/rule"
 	"github.com/nodefit/kubectl-nodefit/internal/rules"
-	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
 	"github.com/nodefit/kubectl-nodefit/internal/target"
 	"github.com/nodefit/kubectl-nodefit/pkg/report"
 )
@@ -32,6 +30,8 @@ type Options struct {
 	MinSeverity               report.Severity
 	// NoFixes leaves out the fixes, and the work of trying them.
 	NoFixes bool
+	// KeepStuck reports pods that do not run even where an annotation opts out.
+	KeepStuck bool
 	// KubectlFlags go into the commands of fixes, and SourceFlags into hints to run the plugin again.
 	KubectlFlags, SourceFlags []string
 }
@@ -40,8 +40,6 @@ type Options struct {
 type Result struct {
 	*report.Diagnosis
 	Worst report.Severity
-	// Narrowed is set if the options left part of the cluster, or some rules, out.
-	Narrowed bool
 }
 
 // finding is a rule's finding on its way into the report.
@@ -63,12 +61,12 @@ func Run(c *cluster.Cluster, o Options) (*Result, error) {
 	all := runRules(in)
 	d := &report.Diagnosis{Kind: "Diagnosis", SchemaVersion: report.SchemaVersion, Source: sourceOf(in), Summary: count(c, all), Gaps: gapsOf(in)}
 
-	all = slices.DeleteFunc(all, func(f *finding) bool { return slices.Contains(o.SkipRules, f.rule) })
-	d.Summary.Ignored = len(cluster.Where(all, func(f *finding) bool { return optedOut(c, f) && scope.wants(f) }))
-	heeded := slices.DeleteFunc(all, func(f *finding) bool { return optedOut(c, f) })
-	link(heeded)
+	link(all)
+	heeded, ignored := scope.silence(all)
+	settle(heeded)
+	d.Summary.Ignored, d.Summary.Narrowed = ignored, scope.narrowed()
 
-	result := &Result{Diagnosis: d, Narrowed: scope.narrowed()}
+	result := &Result{Diagnosis: d}
 	// Causes count towards the worst, so that the exit code agrees with the report.
 	wanted := withCauses(cluster.Where(heeded, scope.wants))
 	for _, f := range wanted {
@@ -85,7 +83,7 @@ func Run(c *cluster.Cluster, o Options) (*Result, error) {
 		d.Findings[i] = f.published()
 		tally(&d.Summary, f.Severity)
 	}
-	d.Verdict = verdictOf(in, shown, d.Summary, o)
+	d.Verdict = verdictOf(in, shown, d.Summary, scope.Options)
 	return result, nil
 }
 
@@ -130,22 +128,4 @@ func union[T comparable](lists ...[]T) []T {
 		seen[item] = true
 		return first
 	})
-}
-
-// optedOut reports whether every subject's annotation names the rule.
-func optedOut(c *cluster.Cluster, f *finding) bool {
-	names := func(annotations map[string]string) bool {
-		return slices.Contains(strings.FieldsFunc(annotations[snapshot.IgnoreAnnotation], func(r rune) bool { return r == ',' || r == ' ' }), f.rule)
-	}
-	heeds := func(subject snapshot.Ref) bool {
-		if node := c.Node(subject.Name); subject.Kind == "Node" && node != nil {
-			return !names(node.Annotations)
-		}
-		w := c.Workload(subject)
-		if w == nil || w.Object != nil && names(w.Object.Annotations) {
-			return w == nil
-		}
-		return w.Newest() == nil || !names(w.Newest().Annotations)
-	}
-	return len(f.Subjects) > 0 && !slices.ContainsFunc(f.Subjects, heeds)
 }

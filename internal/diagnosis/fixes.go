@@ -112,7 +112,7 @@ func ranked(candidates []*candidate) []report.Fix {
 			distinct = append(distinct, c)
 		}
 	}
-	order := []report.Simulation{report.Passed, report.NotRun, report.Failed}
+	order := []report.SimulationResult{report.Passed, report.NotRun, report.Failed}
 	slices.SortStableFunc(distinct, func(a, b *candidate) int {
 		if a.Simulation != report.Passed || b.Simulation != report.Passed {
 			return cmp.Compare(slices.Index(order, a.Simulation), slices.Index(order, b.Simulation))

@@ -17,7 +17,7 @@ import (
 const outOfSteps = "worse findings took the budget; name the workload to have this one tried"
 
 // judge decides whether a fix did what it must and broke nothing, and words what happened in counts.
-func judge(out *whatif.Outcome, a aim, goal rule.Goal) (report.Simulation, string) {
+func judge(out *whatif.Outcome, a aim, goal rule.Goal) (report.SimulationResult, string) {
 	switch {
 	case out.Unfinished:
 		return report.NotRun, outOfSteps

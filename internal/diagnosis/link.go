@@ -8,7 +8,7 @@ import (
 	"github.com/nodefit/kubectl-nodefit/internal/rule"
 )
 
-// link joins causes to effects, and gives each cause the worst severity among its effects.
+// link joins causes to effects.
 func link(findings []*finding) {
 	index := map[rule.Link][]*finding{}
 	add := func(key rule.Link, f *finding) { index[key] = append(index[key], f) }
@@ -40,6 +40,10 @@ func link(findings []*finding) {
 			join(f, effect)
 		}
 	}
+}
+
+// settle finds each chain's root, and gives each cause the worst severity among its effects.
+func settle(findings []*finding) {
 	for _, f := range findings {
 		for f.root = f; len(f.root.causes) > 0; {
 			f.root = f.root.causes[0]

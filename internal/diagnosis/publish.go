@@ -16,9 +16,12 @@ import (
 func (f *finding) published() report.Finding {
 	out := report.Finding{
 		ID: f.id, Rule: f.rule, Severity: f.Severity, Confidence: report.Certain, AffectedPods: f.affected(), Since: f.Since,
-		Title: f.Title, Summary: f.Summary, Table: f.Table, Facts: f.Facts, RootCause: f.root.id,
+		Title: f.Title, Summary: f.Summary, Facts: f.Facts, RootCause: f.root.id,
 		Evidence: append([]string{}, cluster.Where(f.Evidence, func(line string) bool { return line != "" })...),
 		Subjects: []report.Subject{}, CausedBy: []string{}, Fixes: append([]report.Fix{}, f.fixes...),
+	}
+	if f.Table != nil { // rules share their headers, and the caller may edit these
+		out.Table = &report.Table{Columns: slices.Clone(f.Table.Columns), Rows: f.Table.Rows}
 	}
 	if f.Likely {
 		out.Confidence = report.Likely

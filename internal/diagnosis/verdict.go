@@ -18,8 +18,12 @@ import (
 func verdictOf(in *rule.Input, shown []*finding, summary report.Summary, o Options) report.Verdict {
 	serious := cluster.Where(shown, func(f *finding) bool { return f.Severity.AtLeast(report.Warning) })
 	verdict := report.Verdict{Headline: headline(in, serious, summary, scope{in.Cluster, o}), Next: nextStep(in, serious, summary, o)}
-	if len(serious) == 0 && len(shown) > 0 && Excerpt(in.Source.Kind, summary) {
-		verdict.Headline = mildHeadline(in, shown, scope{in.Cluster, o})
+	switch pending := pendingIn(shown, scope{in.Cluster, o}); {
+	case len(serious) > 0 || len(shown) == 0:
+	case pending != nil && (summary.Complete || Excerpt(in.Source.Kind, summary)):
+		verdict.Headline = pendingHeadline(in, pending, scope{in.Cluster, o}) + reassurance(in, pending)
+	case Excerpt(in.Source.Kind, summary):
+		verdict.Headline = shown[0].Title + "." + notUrgent
 	}
 	return verdict
 }
@@ -29,18 +33,23 @@ func Excerpt(kind string, summary report.Summary) bool {
 	return kind == snapshot.FromFile && !summary.Complete
 }
 
-// mildHeadline is for an excerpt whose findings are all info.
-func mildHeadline(in *rule.Input, shown []*finding, s scope) string {
-	pending := pendingIn(shown, s)
-	switch {
-	case pending == nil:
-		return shown[0].Title + ". Nothing here is urgent."
-	case slices.ContainsFunc(in.Waits, func(w *rule.Wait) bool { return w.Arrival != nil }):
-		return pendingHeadline(in, pending, s) + " A node is on its way."
-	case in.Young(rule.Earliest(pending, func(p *snapshot.Pod) time.Time { return p.Created })):
-		return pendingHeadline(in, pending, s) + " The wait is still short, and may end by itself."
+const notUrgent = " Nothing here is urgent."
+
+// reassurance says why Pending pods are only info.
+func reassurance(in *rule.Input, pending []*snapshot.Pod) string {
+	served := map[*snapshot.Pod]bool{}
+	for _, w := range in.Waits {
+		for _, pod := range w.Pods {
+			served[pod] = w.Arrival != nil && !w.Arrival.Overdue
+		}
 	}
-	return pendingHeadline(in, pending, s) + " Nothing here is urgent."
+	switch {
+	case !slices.ContainsFunc(pending, func(p *snapshot.Pod) bool { return !served[p] }):
+		return " A node is on its way."
+	case in.Young(rule.Earliest(pending, func(p *snapshot.Pod) time.Time { return p.Created })):
+		return " The wait is still short, and may end by itself."
+	}
+	return notUrgent
 }
 
 func pendingIn(findings []*finding, s scope) []*snapshot.Pod {

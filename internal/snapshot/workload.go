@@ -1,6 +1,8 @@
 package snapshot
 
 import (
+	"maps"
+	"strings"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -89,6 +91,13 @@ func (b *Builder) workload(kind string, meta *metav1.ObjectMeta, selector *metav
 	}
 	if template == nil {
 		return w
+	}
+	// A chart often lets its user annotate only the template.
+	if ids := template.Annotations[IgnoreAnnotation]; ids != "" {
+		merged := map[string]string{}
+		maps.Copy(merged, w.Annotations)
+		merged[IgnoreAnnotation] = strings.Trim(merged[IgnoreAnnotation]+","+ids, ",")
+		w.Annotations = b.sharedMap(merged)
 	}
 	w.Template = &Template{
 		Labels: b.sharedMap(template.Labels), Shape: b.sharedShape(shapeOf(&template.Spec)), NodeName: template.Spec.NodeName,

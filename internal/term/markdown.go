@@ -10,6 +10,7 @@ import (
 var (
 	punctuated = regexp.MustCompile(`^([("']*)(.*?)([)"'.,:;?]*)$`)
 	harmless   = regexp.MustCompile(`^(\pL+(['-]\pL+)*(\(s)?|\d+([./-]\d+)*(:\d\d)?%?(\pL+\d*)*|\pL+\d+\pL*|[+=×−/-])?$`)
+	commitID   = regexp.MustCompile(`^(?i)[0-9a-f]{7,40}$`)
 	// These would open a list, a rule or a heading's underline.
 	opensBlock = regexp.MustCompile(`^(\d+[.)]|[+=-])( |$)`)
 )
@@ -21,7 +22,7 @@ func Markdown(text string) string {
 		switch parts := punctuated.FindStringSubmatch(word); {
 		case i == 0 && opensBlock.MatchString(word), parts[2] == "" && len(word) > 1:
 			words[i] = codeSpan(word)
-		case !harmless.MatchString(parts[2]):
+		case !harmless.MatchString(parts[2]), commitID.MatchString(parts[2]):
 			words[i] = parts[1] + codeSpan(parts[2]) + parts[3]
 		}
 	}

@@ -32,7 +32,7 @@ func (p *Page) Table(indent int, header []string, rows [][]string) {
 		tablewriter.WithTrimSpace(tw.Off),
 	)
 	for _, row := range cells {
-		wrapped := make([]string, len(row))
+		wrapped := make([]string, len(widths))
 		for i, cell := range row {
 			wrapped[i] = Clean(cell)
 			if ansi.StringWidth(wrapped[i]) > widths[i] {
@@ -52,7 +52,8 @@ func (p *Page) Table(indent int, header []string, rows [][]string) {
 
 // fitColumns narrows columns at their spaces first, and splits words only if it must.
 func fitColumns(rows [][]string, room int) []int {
-	widths, longestWord := make([]int, len(rows[0])), make([]int, len(rows[0]))
+	columns := len(slices.MaxFunc(rows, func(a, b []string) int { return len(a) - len(b) }))
+	widths, longestWord := make([]int, columns), make([]int, columns)
 	for _, row := range rows {
 		for i, cell := range row {
 			cell = Clean(cell)

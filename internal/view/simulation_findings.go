@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/nodefit/kubectl-nodefit/internal/balance"
 	"github.com/nodefit/kubectl-nodefit/internal/cluster"
 	"github.com/nodefit/kubectl-nodefit/internal/diagnosis"
 	"github.com/nodefit/kubectl-nodefit/internal/rule"
@@ -14,7 +15,7 @@ import (
 )
 
 func findingsOf(c *cluster.Cluster) (*report.Diagnosis, error) {
-	result, err := diagnosis.Run(c, diagnosis.Options{Settings: rule.Settings{MinAge: diagnosis.DefaultMinAge}, NoFixes: true})
+	result, err := diagnosis.Run(c, diagnosis.Options{Settings: rule.Settings{MinAge: diagnosis.DefaultMinAge}, NoFixes: true, KeepStuck: true})
 	if err != nil {
 		return nil, err
 	}
@@ -31,8 +32,12 @@ func (r *rehearsal) compare(m *Simulation, settled *cluster.Cluster, tie whatif.
 	anyway := r.before.Findings
 	if r.stuck != nil {
 		out, unchanged := r.play(nil, tie), &Simulation{}
-		if unchanged.addWorkloads(r.captured, out); unchanged.Pods.Start+unchanged.Pods.Move > 0 {
-			m.Caveats = append(m.Caveats, fmt.Sprintf("even without a change, %s would start and %d move", term.Count(unchanged.Pods.Start, "pod"), unchanged.Pods.Move))
+		if unchanged.addWorkloads(r.captured, out); unchanged.Pods.Start+unchanged.Pods.Move+out.Preempted > 0 {
+			caveat := fmt.Sprintf("even without a change, %s would start and %d move", term.Count(unchanged.Pods.Start, "pod"), unchanged.Pods.Move)
+			if out.Preempted > 0 {
+				caveat += ", and the scheduler would preempt " + term.Count(out.Preempted, "pod")
+			}
+			m.Caveats = append(m.Caveats, caveat)
 		}
 		idle, err := findingsOf(cluster.New(out.Snapshot()))
 		if err != nil {
@@ -44,6 +49,8 @@ func (r *rehearsal) compare(m *Simulation, settled *cluster.Cluster, tie whatif.
 	for _, f := range after.Findings {
 		earlier := known.like(f)
 		switch {
+		case len(earlier) == 0 && f.Facts.Cause == string(balance.Cordon) && f.AffectedPods == 0:
+			continue // that a drained node is empty is what was asked for
 		case slices.ContainsFunc(earlier, func(old report.Finding) bool {
 			return old.Severity.AtLeast(f.Severity) && (old.AffectedPods >= f.AffectedPods || f.Severity == report.Info)
 		}):

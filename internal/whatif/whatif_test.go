@@ -26,7 +26,7 @@ func fixOf(t *testing.T, d *clustertest.Diagnosis, rule, summary string) report.
 	return report.Fix{}
 }
 
-func want(t *testing.T, fix report.Fix, simulation report.Simulation, restarts int, outcome string) {
+func want(t *testing.T, fix report.Fix, simulation report.SimulationResult, restarts int, outcome string) {
 	t.Helper()
 	if fix.Simulation != simulation || simulation == report.Passed && fix.RestartsPods != restarts || !strings.Contains(fix.Outcome, outcome) {
 		t.Errorf("%s: %s, %d restarts, %q; want %s, %d, %q", fix.Summary, fix.Simulation, fix.RestartsPods, fix.Outcome, simulation, restarts, outcome)

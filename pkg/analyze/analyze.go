@@ -4,14 +4,17 @@ package analyze
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/client-go/rest"
 
 	"github.com/nodefit/kubectl-nodefit/internal/cluster"
+	"github.com/nodefit/kubectl-nodefit/internal/collect"
 	"github.com/nodefit/kubectl-nodefit/internal/diagnosis"
 	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
 	"github.com/nodefit/kubectl-nodefit/internal/source"
@@ -19,26 +22,34 @@ import (
 	"github.com/nodefit/kubectl-nodefit/pkg/report"
 )
 
+// Source is either a live cluster, or Files and Reader, which are merged.
+type Source struct {
+	// Cluster is read as far as its user may list. The rest becomes gaps in the diagnosis.
+	Cluster *rest.Config
+	// Namespace is read in place of a cluster-wide list that is forbidden.
+	Namespace string
+	// Files are paths of whatever the command's --from takes.
+	Files []string
+	// Reader holds the same as one file. The path "-" gives it its place among Files; otherwise it comes last.
+	Reader io.Reader
+}
+
 // Snapshot is a cluster at one moment. It never changes, and is safe for concurrent use.
 type Snapshot struct{ data *snapshot.Snapshot }
 
-// OpenCluster reads a live cluster. What the user may not list becomes a gap in the diagnosis.
-func OpenCluster(ctx context.Context, config *rest.Config) (*Snapshot, error) {
-	return open(ctx, source.Options{Config: config})
-}
-
-// OpenFiles reads and merges whatever the command's --from takes.
-func OpenFiles(ctx context.Context, paths ...string) (*Snapshot, error) {
-	return open(ctx, source.Options{Files: paths})
-}
-
-// Read is OpenFiles for one stream.
-func Read(ctx context.Context, r io.Reader) (*Snapshot, error) {
-	return open(ctx, source.Options{Files: []string{"-"}, Stdin: r})
-}
-
-func open(ctx context.Context, options source.Options) (*Snapshot, error) {
-	data, err := source.Open(ctx, options)
+// Open reads a source.
+func Open(ctx context.Context, from Source) (*Snapshot, error) {
+	files := from.Files
+	switch placed := slices.Contains(files, "-"); {
+	case placed && from.Reader == nil:
+		return nil, errors.New(`the path "-" stands for Reader, which is not set`)
+	case !placed && from.Reader != nil:
+		files = append(slices.Clip(files), "-")
+	}
+	if (from.Cluster == nil) == (len(files) == 0) {
+		return nil, errors.New("set either Cluster, or Files or Reader")
+	}
+	data, err := source.Open(ctx, source.Options{Config: from.Cluster, Collect: collect.Options{Namespace: from.Namespace}, Files: files, Stdin: from.Reader})
 	if err != nil {
 		return nil, err
 	}
@@ -57,44 +68,38 @@ type Options struct {
 	MinSeverity  report.Severity
 	// MinAge is two minutes if zero. A negative value counts every wait.
 	MinAge time.Duration
-	// Context goes into the kubectl commands of fixes.
-	Context string
+	// KubeContext goes into the kubectl commands of fixes.
+	KubeContext string
 }
 
 // Diagnose gives the same result for the same snapshot and options.
 func (s *Snapshot) Diagnose(options Options) (*report.Diagnosis, error) {
-	c := cluster.New(s.data)
-	o := diagnosis.Options{Namespace: options.Namespace, Rules: options.Rules, SkipRules: options.SkipRules, MinSeverity: options.MinSeverity}
-	o.MinAge = max(cmp.Or(options.MinAge, diagnosis.DefaultMinAge), 0)
+	if s == nil || s.data == nil {
+		return nil, errors.New("the snapshot did not come from Open")
+	}
 	if options.MinSeverity != "" && !options.MinSeverity.AtLeast(report.Info) {
 		return nil, fmt.Errorf("unknown severity %q: use one of info, warning, critical", options.MinSeverity)
 	}
-	if options.Context != "" {
-		o.KubectlFlags = []string{"--context", options.Context}
+	c := cluster.New(s.data)
+	o := diagnosis.Options{Namespace: options.Namespace, Rules: options.Rules, SkipRules: options.SkipRules, MinSeverity: options.MinSeverity}
+	o.MinAge = max(cmp.Or(options.MinAge, diagnosis.DefaultMinAge), 0)
+	if options.KubeContext != "" {
+		o.KubectlFlags = []string{"--context", options.KubeContext}
 		o.SourceFlags = o.KubectlFlags
 	}
 	var err error
-	if o.PodSelector, err = selector(options.PodSelector); err != nil {
-		return nil, err
+	if o.PodSelector, err = labels.Parse(options.PodSelector); err != nil {
+		return nil, fmt.Errorf("pod selector: %w", err)
 	}
-	if o.NodeSelector, err = selector(options.NodeSelector); err != nil {
-		return nil, err
+	if o.NodeSelector, err = labels.Parse(options.NodeSelector); err != nil {
+		return nil, fmt.Errorf("node selector: %w", err)
 	}
-	if len(options.Targets) > 0 {
-		if o.Targets, err = target.Resolve(c, options.Targets, options.Namespace, ""); err != nil {
-			return nil, err
-		}
+	if o.Targets, err = target.Resolve(c, options.Targets, options.Namespace, ""); err != nil {
+		return nil, err
 	}
 	result, err := diagnosis.Run(c, o)
 	if err != nil {
 		return nil, err
 	}
 	return result.Diagnosis, nil
-}
-
-func selector(text string) (parsed labels.Selector, err error) {
-	if text != "" {
-		parsed, err = labels.Parse(text)
-	}
-	return parsed, err
 }

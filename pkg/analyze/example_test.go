@@ -11,7 +11,7 @@ import (
 )
 
 func Example() {
-	cluster, err := analyze.OpenFiles(context.Background(), "../../testdata/cases/taint-hides-second-blocker/input.json.gz")
+	cluster, err := analyze.Open(context.Background(), analyze.Source{Files: []string{"../../testdata/cases/taint-hides-second-blocker/input.json.gz"}})
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -28,9 +28,9 @@ func Example() {
 }
 
 // One pasted message is enough for a likely cause.
-func ExampleRead() {
+func ExampleOpen() {
 	message := "0/3 nodes are available: 3 Insufficient memory."
-	pasted, err := analyze.Read(context.Background(), strings.NewReader(message))
+	pasted, err := analyze.Open(context.Background(), analyze.Source{Reader: strings.NewReader(message)})
 	if err != nil {
 		log.Fatal(err)
 	}

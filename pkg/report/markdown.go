@@ -171,7 +171,11 @@ func storyText(findings []*Finding) (text string, told int) {
 }
 
 func (t *ticket) finding(f *Finding) {
-	t.line("### ", f.Title)
+	heading := "### "
+	if len(f.CausedBy) > 0 {
+		heading = "#### As a result: "
+	}
+	t.line(heading, f.Title)
 	about := fmt.Sprintf("%s, %s: %s", f.Severity, f.Confidence, f.ID)
 	if len(f.CausedBy) > 0 {
 		about += ", caused by " + term.List(f.CausedBy, 3)

@@ -42,7 +42,9 @@ type Verdict struct {
 // Summary counts nodes and pods over all that was read, and findings over those reported.
 type Summary struct {
 	// Complete is false if nodes or pods could not be read whole.
-	Complete        bool `json:"complete"`
+	Complete bool `json:"complete"`
+	// Narrowed is true if the findings are for a part of the cluster, or of the rules.
+	Narrowed        bool `json:"narrowed,omitzero"`
 	Nodes           int  `json:"nodes"`
 	Pods            int  `json:"pods"`
 	Unscheduled     int  `json:"unscheduled"`
@@ -75,8 +77,10 @@ const (
 	Info     Severity = "info"
 )
 
-// AtLeast reports whether s is as bad as other, or worse.
-func (s Severity) AtLeast(other Severity) bool { return s.rank() >= other.rank() }
+// AtLeast reports whether s is as bad as other, or worse. The empty severity is the lowest, and nothing reaches an unknown one.
+func (s Severity) AtLeast(other Severity) bool {
+	return other == "" || other.rank() > 0 && s.rank() >= other.rank()
+}
 
 func (s Severity) rank() int {
 	switch s {
@@ -162,10 +166,10 @@ type Fix struct {
 	// Commands run as printed, in a POSIX shell.
 	Commands []string `json:"commands"`
 	// File is a configuration to adopt.
-	File         string     `json:"file,omitempty"`
-	RestartsPods int        `json:"restartsPods"`
-	Simulation   Simulation `json:"simulation"`
-	Outcome      string     `json:"outcome,omitempty"`
+	File         string           `json:"file,omitempty"`
+	RestartsPods int              `json:"restartsPods"`
+	Simulation   SimulationResult `json:"simulation"`
+	Outcome      string           `json:"outcome,omitempty"`
 	// Caveats are what the fix gives up, and what would undo it.
 	Caveats []string `json:"caveats,omitempty"`
 }
@@ -179,12 +183,12 @@ const (
 	Permanent  FixKind = "permanent"
 )
 
-// Simulation is what came of trying a fix on the model.
-type Simulation string
+// SimulationResult is what came of trying a fix on the model.
+type SimulationResult string
 
 // The results of a simulation. Failed marks a tempting fix that would not work.
 const (
-	Passed Simulation = "passed"
-	Failed Simulation = "failed"
-	NotRun Simulation = "not-run"
+	Passed SimulationResult = "passed"
+	Failed SimulationResult = "failed"
+	NotRun SimulationResult = "not-run"
 )

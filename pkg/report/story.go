@@ -27,7 +27,7 @@ func (d *Diagnosis) themes(withInfo bool) (themes []*theme, notes []*Finding) {
 	byRoot, bySubject := map[string]*story{}, map[Subject]*story{}
 	for i := range d.Findings {
 		f := &d.Findings[i]
-		s := byRoot[f.RootCause]
+		s := byRoot[f.chain()]
 		if s == nil && f.Severity == Info && !withInfo {
 			notes = append(notes, f)
 			continue
@@ -39,7 +39,7 @@ func (d *Diagnosis) themes(withInfo bool) (themes []*theme, notes []*Finding) {
 			s = &story{severity: f.Severity}
 			stories = append(stories, s)
 		}
-		if byRoot[f.RootCause] = s; len(f.Subjects) == 1 && f.ID == f.RootCause {
+		if byRoot[f.chain()] = s; len(f.Subjects) == 1 && f.ID == f.RootCause {
 			bySubject[f.Subjects[0]] = s
 		}
 		s.findings = append(s.findings, f)
@@ -69,7 +69,15 @@ func (f *Finding) kind() string { return f.Rule + " " + f.Title }
 
 // chains groups findings by their root cause.
 func chains(findings []*Finding) [][]*Finding {
-	return groupBy(findings, func(f *Finding) string { return f.RootCause })
+	return groupBy(findings, (*Finding).chain)
+}
+
+// chain leaves a finding on its own where a caller has built it without ids.
+func (f *Finding) chain() string {
+	if id := cmp.Or(f.RootCause, f.ID); id != "" {
+		return id
+	}
+	return fmt.Sprint(f.kind(), f.Subjects)
 }
 
 // A cause is the chains whose roots are of one kind. A story may have several.

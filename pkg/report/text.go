@@ -17,8 +17,6 @@ type TextOptions struct {
 	Color bool
 	// All prints every finding in full, where the default folds like ones and gives info a line each.
 	All bool
-	// Narrowed says that the findings are for part of the cluster, or of the rules.
-	Narrowed bool
 }
 
 // How much the default report shows before it counts the rest.
@@ -65,7 +63,7 @@ func (d *Diagnosis) WriteText(w io.Writer, options TextOptions) error {
 	}
 	if n := d.Summary.Starting; n > 0 {
 		text := term.Count(n, "Pending pod") + term.Agree(n, " is", " are") + " still starting."
-		if options.Narrowed {
+		if d.Summary.Narrowed {
 			text = "In the whole cluster, " + text
 		}
 		t.Prose(0, term.Plain, text)
@@ -73,7 +71,7 @@ func (d *Diagnosis) WriteText(w io.Writer, options TextOptions) error {
 	if n := d.Summary.Ignored; n > 0 {
 		t.Prose(0, term.Plain, term.Count(n, "finding")+" silenced by an annotation.")
 	}
-	if d.Summary.Complete && !options.Narrowed && !d.worst().AtLeast(Warning) {
+	if d.Summary.Complete && !d.Summary.Narrowed && !d.worst().AtLeast(Warning) {
 		t.Prose(0, term.Plain, fmt.Sprintf("Checked %s and %s: scheduling, pod addresses, autoscalers and spread.",
 			term.Count(d.Summary.Nodes, "node"), term.Count(d.Summary.Pods, "pod")))
 	}
@@ -167,7 +165,7 @@ func (t *textWriter) story(s *story) {
 			if chain[0].Confidence == Likely || parts[i-1][0].Confidence == Likely {
 				another = " may have another problem, with a fix of its own."
 			}
-			t.Labelled("AND  ", term.Strong, 2, chain[0].Subjects[0].key()+another)
+			t.Labelled("AND  ", term.Strong, 2, strings.Join(subjectKeys(chain[:1]), "")+another)
 		}
 		t.findings(chain)
 	}
