@@ -48,6 +48,10 @@ var taintClasses = map[string]TaintClass{
 	corev1.TaintNodeOutOfService:       Condition,
 	"NodeWithImpairedVolumes":          Condition,
 
+	"remediator.kubernetes.azure.com/unschedulable": Condition,
+	"remediator.aks.microsoft.com/unschedulable":    Condition,
+	"node.gke.io/balloon-pod-resize":                Condition,
+
 	"node.cloudprovider.kubernetes.io/uninitialized": Startup,
 	"node.cluster.x-k8s.io/uninitialized":            Startup,
 	"karpenter.sh/unregistered":                      Startup,
@@ -61,8 +65,10 @@ var taintClasses = map[string]TaintClass{
 
 	"eks.amazonaws.com/compute-type": Platform,
 	"virtual-kubelet.io/provider":    Platform,
+	"sandbox.gke.io/runtime":         Platform,
 
-	"CriticalAddonsOnly":                    Policy,
+	criticalAddons:                          Policy,
+	gkeComponents:                           Policy,
 	"kubernetes.io/arch":                    Policy,
 	"kubernetes.azure.com/scalesetpriority": Policy,
 	"cloud.google.com/gke-spot":             Policy,
@@ -74,6 +80,16 @@ const (
 	ToBeDeleted       = "ToBeDeletedByClusterAutoscaler"
 	DeletionCandidate = "DeletionCandidateOfClusterAutoscaler"
 )
+
+const (
+	criticalAddons = "CriticalAddonsOnly"
+	gkeComponents  = "components.gke.io/gke-managed-components"
+)
+
+// ForSystem reports whether the taint keeps a node for the cluster's own components.
+func ForSystem(taint *corev1.Taint) bool {
+	return taint.Key == criticalAddons || taint.Key == gkeComponents
+}
 
 // ClassOf classifies a taint.
 func ClassOf(taint *corev1.Taint) TaintClass {

@@ -19,7 +19,7 @@ func (p Problem) MayTolerate(taint *corev1.Taint) bool {
 	case blocker.Dedicated:
 		return true
 	case blocker.Policy:
-		return taint.Key != "CriticalAddonsOnly" && (taint.Value != "arm64" || p.selects("arm64"))
+		return !blocker.ForSystem(taint) && (taint.Value != "arm64" || p.selects("arm64"))
 	case blocker.Accelerator:
 		return p.Pod.Shape.Requests.Accelerators() > 0 || len(p.Pod.DeviceClaims) > 0
 	}

@@ -114,6 +114,10 @@ func stateOf(b *blocker.Blocker) string {
 	switch name := strings.TrimPrefix(b.Taint.Key, "node.kubernetes.io/"); {
 	case blocker.ClassOf(b.Taint) == blocker.Deletion:
 		return "being removed"
+	case strings.HasPrefix(name, "remediator."):
+		return "under repair by the provider"
+	case strings.HasSuffix(name, "-resize"):
+		return "being resized"
 	case strings.HasSuffix(name, "-pressure"):
 		return "under " + strings.ReplaceAll(name, "-", " ")
 	case b.Taint.Key == corev1.TaintNodeNetworkUnavailable:

@@ -24,6 +24,8 @@ func TestNodesUnavailable(t *testing.T) {
 	diagnose(func(ns nodes) nodes { return ns.Taint("ToBeDeletedByClusterAutoscaler=1:NoSchedule") }).One(rule).
 		Says("being removed").Advises("Add 1 node").NeverAdvises("conditions")
 	diagnose(func(ns nodes) nodes { return ns.NotReady(time.Minute, "starting").Age(time.Minute) }).Quiet().One(rule).Says("has just joined")
+	diagnose(func(ns nodes) nodes { return ns.Taint("remediator.kubernetes.azure.com/unschedulable:NoSchedule") }).Quiet(rule).One(rule).
+		Says("under repair").NeverAdvises("olerat", "kubectl taint")
 	diagnose(func(ns nodes) nodes { return ns[:1].Cordon() }).None(rule)
 	told(t, "no nodes available to schedule pods").One(rule).Is(report.Critical).Says("no nodes").Advises("Add nodes")
 }
