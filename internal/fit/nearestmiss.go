@@ -3,7 +3,9 @@ package fit
 import (
 	"cmp"
 	"path"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/nodefit/kubectl-nodefit/internal/blocker"
 	"github.com/nodefit/kubectl-nodefit/internal/cluster"
@@ -167,7 +169,7 @@ func NearLabel(b *blocker.Blocker, node *cluster.Node) string {
 		return ""
 	}
 	if value, ok := node.Labels[b.Name]; ok {
-		if slices.ContainsFunc(b.Wanted.Values, func(wanted string) bool { return term.Typo(wanted, value) }) {
+		if slices.ContainsFunc(b.Wanted.Values, func(wanted string) bool { return term.Typo(wanted, value) && !otherMachine(b.Name, wanted) }) {
 			return b.Name
 		}
 		return ""
@@ -179,6 +181,14 @@ func NearLabel(b *blocker.Blocker, node *cluster.Node) string {
 		}
 	}
 	return nearest
+}
+
+var machineName = regexp.MustCompile(`^[a-z][a-z0-9-]*(\.(\d*xlarge|large|medium|small|micro|nano|metal\S*))?$|^Standard_\w+$`)
+
+// otherMachine reports a well-formed machine type or family. These are close on purpose, as m5.large and m5a.large are.
+func otherMachine(key, value string) bool {
+	name := path.Base(key)
+	return (strings.HasPrefix(name, "instance-") || strings.HasPrefix(name, "sku-") || name == "machine-family") && machineName.MatchString(value)
 }
 
 // sameName matches keys that differ only in their prefix, as a beta label and its successor do.

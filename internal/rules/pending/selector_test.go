@@ -25,3 +25,18 @@ func TestSelectorMatchesNoNode(t *testing.T) {
 	diagnose(hostname + "=retired").One(rule).Advises("Stop selecting").NeverAdvises("Add nodes")
 	diagnose("pool=batch").None(rule)
 }
+
+func TestAnotherMachineTypeIsNoTypingError(t *testing.T) {
+	const key = "node.kubernetes.io/instance-type="
+	diagnose := func(wanted string) clustertest.Finding {
+		c, nodes := withNodes(t, 1)
+		nodes.Label(key + "m5.large")
+		c.Deployment("shop/web").Select(key + wanted).Pending(1)
+		return c.Diagnose().One("selector-matches-no-node")
+	}
+	for _, other := range []string{"m5a.large", "c5.large", "m5.xlarge"} {
+		diagnose(other).Omits("is close").Advises("Add nodes")
+	}
+	diagnose("m5.lagre").Says("is close")
+	diagnose("M5.large").Says("is close")
+}
