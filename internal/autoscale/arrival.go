@@ -1,6 +1,7 @@
 package autoscale
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -22,6 +23,9 @@ func (a *ClusterAutoscaler) arrival(pod *snapshot.Pod, d *Decision) *Arrival {
 		// The nodes may have come, and gone to other pods.
 		delivered := g != nil && g.Status.Name != "" && !g.Status.Growing && a.Status.Time.After(event.Last.Add(time.Minute))
 		if !failed && !delivered {
+			if retried := a.retried(pod, name, event); retried != nil {
+				return retried
+			}
 			if arrival := at(name, event.Last); !arrival.Overdue || !a.joinedSince(g, event.Last) {
 				return arrival
 			}
@@ -30,6 +34,9 @@ func (a *ClusterAutoscaler) arrival(pod *snapshot.Pod, d *Decision) *Arrival {
 	// A pod that fits a node already ordered gets no event of its own.
 	for _, v := range d.Groups {
 		if s := v.Group.Status; s.Growing && !s.Backoff && s.Target > s.Ready && d.Said == nil && (v.Serves() || v.Template == nil) {
+			if retried := a.retried(pod, v.Group.Name, nil); retried != nil {
+				return retried
+			}
 			// A busy group is in progress for hours on end, so the state's age is not the order's.
 			arrival := at(v.Group.Name, s.Since)
 			if recently := a.c.Now().Add(-a.ProvisionTime()); arrival.Overdue && (pod.Created.After(recently) || a.joinedSince(v.Group, recently)) {
@@ -39,6 +46,40 @@ func (a *ClusterAutoscaler) arrival(pod *snapshot.Pod, d *Decision) *Arrival {
 		}
 	}
 	return nil
+}
+
+// retried finds an order that only looks fresh, as each failed attempt is followed by another. The order may be nil.
+func (a *ClusterAutoscaler) retried(pod *snapshot.Pod, group string, order *snapshot.Event) *Arrival {
+	var attempts []time.Time
+	for _, event := range a.c.EventsOf(pod.Ref(), pod.Created) {
+		// An order names the sizes before and after, so the same text means that the group did not grow.
+		if order != nil && event.Message == order.Message && event.First.Before(order.Last) || event.Reason == "FailedScaleUp" {
+			attempts = append(attempts, event.First)
+		}
+	}
+	if failure := a.Failure(group); failure != nil && group != "" && failure.Last.After(pod.Created) {
+		attempts = append(attempts, slices.MaxFunc([]time.Time{failure.First, pod.Created}, time.Time.Compare))
+	}
+	if attempts = slices.DeleteFunc(attempts, time.Time.IsZero); len(attempts) == 0 {
+		return nil
+	}
+	first := slices.MinFunc(attempts, time.Time.Compare)
+	if a.c.Age(first) <= a.ProvisionTime() || a.joinedSince(a.Group(group), first) {
+		return nil
+	}
+	return &Arrival{From: group, Since: first, Overdue: true, Retried: true}
+}
+
+// Refused reports whether the cloud has turned down a node of the group while the pod waited, and given none since.
+func (a *ClusterAutoscaler) Refused(pod *snapshot.Pod, g *Group) bool {
+	failure := a.Failure(g.Name)
+	if event := a.c.LastEvent(pod, "FailedScaleUp"); event != nil {
+		order := a.c.LastEvent(pod, "TriggeredScaleUp")
+		if order == nil || cmp.Or(a.Group(message.TriggeredGroup(order.Message)), g) == g {
+			failure = event
+		}
+	}
+	return failure != nil && !failure.Last.Before(pod.Created) && !a.joinedSince(g, failure.Last)
 }
 
 // joinedSince reports whether a ready node has come since a time: to a group, or anywhere if its nodes are not known.

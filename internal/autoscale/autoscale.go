@@ -42,6 +42,8 @@ type Arrival struct {
 	Since time.Time
 	// Overdue is set once the autoscaler itself would have given up.
 	Overdue bool
+	// Retried is set where the autoscaler has ordered it again and again. Since is then the first time.
+	Retried bool
 }
 
 // Install is an autoscaler that runs in the cluster.

@@ -54,7 +54,11 @@ func (p Problem) closed(node *cluster.Node) bool {
 		return node.Karpenter()
 	}
 	g := p.Autoscalers.Cluster.GroupOf(node)
-	return g != nil && (g.Status.Backoff || g.Listed && g.Size >= g.Max || p.Ordered != nil && p.Ordered.Overdue && p.Ordered.From == g.Name)
+	if g == nil {
+		return false
+	}
+	overdue := p.Ordered != nil && p.Ordered.Overdue && p.Ordered.From == g.Name
+	return g.Status.Backoff || g.Listed && g.Size >= g.Max || overdue || p.Autoscalers.Cluster.Refused(p.Pod, g)
 }
 
 // UpToAutoscaler reports whether only Karpenter, or a group that cannot grow now, could add a node like the nearest.

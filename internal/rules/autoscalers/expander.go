@@ -139,7 +139,11 @@ func expanderFault(in *rule.Input) (problem, evidence string, likely bool) {
 			}
 		}
 		if inUse && in.Whole(snapshot.ConfigMaps) {
-			return "is missing", fmt.Sprintf("--expander has priority, and there is no %s in %s", snapshot.PriorityExpanderName, ca.Namespace()), in.Source.TimeInferred
+			evidence = fmt.Sprintf("--expander has priority, and there is no %s in %s", snapshot.PriorityExpanderName, ca.Namespace())
+			if in.Source.TimeInferred {
+				evidence += ", unless the dump left it out"
+			}
+			return "is missing", evidence, in.Source.TimeInferred
 		}
 		return "", "", false
 	}

@@ -46,7 +46,15 @@ func obstaclesInGroups(in *rule.Input, w *rule.Wait) []obstacle {
 		return nil
 	}
 	if d.Arrival != nil {
-		return []obstacle{{skip: message.InBackoff, group: d.Arrival.From, why: "Its node was ordered" + in.Ago(d.Arrival.Since) + ", and failed to register"}}
+		why := "Its node was ordered" + in.Ago(d.Arrival.Since) + ", and failed to register"
+		if d.Arrival.Retried {
+			why = "Its node was first ordered" + in.Ago(d.Arrival.Since) + "; the autoscaler keeps trying, and none has come"
+		}
+		return []obstacle{{skip: message.InBackoff, group: d.Arrival.From, why: why}}
+	}
+	// Groups that only the nodes' labels tell of need not be the autoscaler's.
+	if reasonless(d.Said) && !slices.ContainsFunc(d.Groups, func(v autoscale.Verdict) bool { return v.Group.Listed }) {
+		return rejectionSaid(w, nil)
 	}
 	serving := cluster.Where(d.Groups, autoscale.Verdict.Serves)
 	if slices.ContainsFunc(serving, autoscale.Verdict.Grows) {
@@ -72,6 +80,10 @@ func obstaclesInGroups(in *rule.Input, w *rule.Wait) []obstacle {
 		return nil
 	}
 	return rejectionSaid(w, cluster.Where(d.Groups, func(v autoscale.Verdict) bool { return v.Template != nil }))
+}
+
+func reasonless(said *message.ScaleUp) bool {
+	return said != nil && said.Rejections == nil && said.Skips == nil
 }
 
 func skipsOf(verdicts []autoscale.Verdict) []obstacle {

@@ -248,6 +248,45 @@ func TestANodeOnItsWayExcusesTheWaitUntilOverdue(t *testing.T) {
 	ordered(17*time.Minute).running("1.34.0", "--max-node-provision-time=30m").Diagnose().Quiet().One("scale-up-in-progress")
 }
 
+func TestAnOrderThatIsMadeAgainAndAgainIsOverdue(t *testing.T) {
+	const order = "pod triggered scale-up: [{" + generalASG + " 2->3 (max: 3)}]"
+	retrying := func(since time.Duration) crowded {
+		c, g := newCrowded(t), generalUpTo(3)
+		g.Coming, g.Since = 1, time.Minute
+		c.Groups(g)
+		c.web.Pending(1).Age(since).Event("TriggeredScaleUp", order).Age(time.Minute).Since(since)
+		return c
+	}
+	retrying(10 * time.Minute).Diagnose().Quiet().One("scale-up-in-progress")
+	retrying(time.Hour).Diagnose().None("scale-up-in-progress").One("scale-up-backoff").Is(report.Critical).Says("keeps trying")
+
+	c := retrying(time.Hour)
+	c.nodes[1:].Age(5 * time.Minute)
+	c.Diagnose().None("scale-up-backoff")
+
+	c, g := newCrowded(t), generalUpTo(3)
+	g.Coming, g.Since = 1, time.Minute
+	c.Groups(g)
+	c.web.Pending(1).Age(time.Hour)
+	c.Event("ConfigMap/kube-system/cluster-autoscaler-status", "FailedToScaleUpGroup", "Scale-up failed for group "+generalASG+": InsufficientInstanceCapacity").
+		From("cluster-autoscaler").Age(6 * time.Minute).Since(50 * time.Minute)
+	c.Diagnose().None("scale-up-in-progress").One("scale-up-backoff").Has(report.Facts{Cause: "no-capacity"})
+}
+
+func TestARefusalWithoutReasonsMeansNoGroupWasFound(t *testing.T) {
+	c := newCrowded(t)
+	c.web.Pending(1).Event("NotTriggerScaleUp", refusal).From("cluster-autoscaler")
+	c.Diagnose().One("scale-up-no-matching-group").Rated(report.Likely).Says("discovered none")
+}
+
+func TestNoNodeIsAdvisedThatTheCloudHasJustRefused(t *testing.T) {
+	c := newCrowded(t)
+	c.web.Pending(1).Event("FailedScaleUp", "Node scale up in zones z associated with this pod failed: GCE out of resources.").From("cluster-autoscaler")
+	d := c.Diagnose()
+	d.One("scale-up-backoff").Has(report.Facts{Cause: "no-capacity"})
+	d.One("insufficient-resource").NeverAdvises("Add 1 node")
+}
+
 func TestABusyGroupIsNotOverdue(t *testing.T) {
 	c, g := newCrowded(t), generalUpTo(9)
 	g.Coming, g.Since = 1, time.Hour
