@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
+
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/nodefit/kubectl-nodefit/internal/autoscale"
 	"github.com/nodefit/kubectl-nodefit/internal/blocker"
@@ -72,7 +75,11 @@ func snags(in *rule.Input, w *rule.Wait) []snag {
 	case allClosed, closed != nil && p.Said != nil && !suiting[0].Untested: // it has ruled out the open ones itself
 		return closed
 	case p.Said != nil:
-		return snagsSaid(p)
+		found := snagsSaid(p)
+		if len(found) == 1 && found[0].said.Cause == message.PoolNoInstanceType {
+			found[0] = meantPool(w, found[0])
+		}
+		return found
 	case p.Pools == nil && in.Autoscalers.Karpenter.Log.NoPools != "":
 		return []snag{{kind: poolNotReady, said: message.PoolRefusal{Text: in.Autoscalers.Karpenter.Log.NoPools}}}
 	}
@@ -115,6 +122,27 @@ func snagsSaid(p *autoscale.Provisioning) []snag {
 		return limited
 	}
 	return []snag{slices.MaxFunc(refused, func(a, b snag) int { return cmp.Compare(a.said.Cause, b.said.Cause) })}
+}
+
+// meantPool prefers a pool that is tainted for the pod's accelerator to one that has no instance type with it.
+func meantPool(w *rule.Wait, typeless snag) snag {
+	guards := func(taint *corev1.Taint) bool {
+		// Karpenter lists what the pod asks for, and such a taint is named after the resource.
+		wanted := w.Pod.Shape.Requests.Accelerators() > 0 || strings.Contains(typeless.said.Text, `"`+taint.Key+`":`)
+		return wanted && blocker.ClassOf(taint) == blocker.Accelerator
+	}
+	for _, v := range w.Karpenter.Pools {
+		if (&fit.Set{Blockers: v.Blockers}).Only(func(b *blocker.Blocker) bool { return b.Taint != nil && guards(b.Taint) }) {
+			return snag{kind: poolUnsuitable, pool: v.Pool.Name, verdict: v}
+		}
+	}
+	for _, said := range w.Karpenter.Said.Pools {
+		taint, _, _ := strings.Cut(said.Name, ":")
+		if key, value, _ := strings.Cut(taint, "="); said.Cause == message.PoolTainted && guards(&corev1.Taint{Key: key, Value: value}) {
+			return snag{kind: poolUnsuitable, pool: said.Pool, said: said}
+		}
+	}
+	return typeless
 }
 
 // neverOrdered blames Karpenter's silence, where a pool surely suits and there is no refusal that we could have missed.

@@ -246,3 +246,15 @@ func TestTheTableLeadsWithTheBlamedPool(t *testing.T) {
 		t.Errorf("the pools are in the order %v", table.Rows)
 	}
 }
+
+func TestAGPUPodIsMeantForTheTaintedGPUPool(t *testing.T) {
+	const said = `Failed to schedule pod, incompatible with nodepool "gpu", daemonset overhead={}, did not tolerate nvidia.com/gpu=true:NoSchedule; ` +
+		`incompatible with nodepool "general", daemonset overhead={}, no instance type satisfied resources {"cpu":"1","nvidia.com/gpu":"1"}`
+	taint := report.Facts{Taint: "nvidia.com/gpu=true:NoSchedule"}
+	c, web := fullPoolNode(t)
+	c.NodePool("general", "", "")
+	c.NodePool("gpu", `template: {spec: {taints: [{key: nvidia.com/gpu, value: "true", effect: NoSchedule}]}}`, "")
+	web.Requests("nvidia.com/gpu=1").Pending(1).Event("FailedScheduling", said).From("karpenter")
+	c.Diagnose().One(incompatible).Has(taint).Advises("Tolerate nvidia.com/gpu")
+	clustertest.Run(t, []byte(said), "diagnose", "--from", "-", "-o", "json").Diagnosis().One(incompatible).Has(taint)
+}

@@ -65,7 +65,7 @@ const driftWarning = "Karpenter replaces a pool's nodes when its labels or taint
 
 var lacksSaid = map[message.PoolCause]lack{
 	message.PoolUnexplained: {"takes the pod", rule.Look("Compare Karpenter's reason with the NodePools", "", "describe", "nodepools.karpenter.sh")},
-	message.PoolTainted:     {"takes the pod without a toleration", rule.Advice("Add a NodePool without the taint, unless a tainted one is meant for the pod", driftWarning)},
+	message.PoolTainted:     {"takes the pod without a toleration", rule.Advice("Tolerate the taint if its NodePool is meant for the pod, or else add one without it", driftWarning)},
 	message.PoolLabel:       {"has the labels that the pod selects", rule.Advice("Correct the pod's selector, or define the label in a NodePool", "A label of your own must be in the pool's labels or requirements", driftWarning)},
 	message.PoolVolume:      {"reaches the pod's volume", rule.Advice("Allow the volume's zone in a NodePool", "Add it to the pool's requirements; its node class needs a subnet there")},
 	message.PoolEmpty:       {"allows any instance type", rule.Advice("Loosen the NodePool's requirements", "Together they rule out every instance type that its node class can launch")},
