@@ -32,7 +32,7 @@ var sandboxPhrases = []struct {
 		"unable to connect to Cilium agent", "unable to connect to Cilium daemon", "check that the calico/node container is running",
 	}},
 	{RangeFull, []string{"no IP addresses available in range set", "range is full", "no IP addresses available in network", "per host block limit"}},
-	{PoolFull, []string{"No IPs available in pools", "No more free affine blocks"}},
+	{PoolFull, []string{"No IPs available in pools", "No more free affine blocks", "Could not allocate IP in range"}},
 	{NoAddress, []string{
 		"failed to assign an IP address to container", "no IPs currently available on the node", "No available addresses",
 		"not enough IPs available", "Assigned 0 out of 1 requested",

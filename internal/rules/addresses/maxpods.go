@@ -58,7 +58,7 @@ func findExceeding(in *rule.Input) []rule.Finding {
 			found.Evidence = append(found.Evidence, earlierFailures(in))
 		}
 		found.Fixes = fixesForExceeding(in, f, full)
-		if f.supply.VPC != nil && f.supply.Assumed != "" && len(in.Stalls) == 0 && slices.ContainsFunc(f.nodes, rule.StatusHidden) {
+		if f.supply.VPC != nil && f.supply.Assumed != "" && len(in.Stalls) == 0 {
 			doubtMode(in, f, &found)
 		}
 		findings = append(findings, found)
@@ -66,7 +66,7 @@ func findExceeding(in *rule.Input) []rule.Finding {
 	return findings
 }
 
-// doubtMode is for nodes whose pods are only listed, where prefix delegation would look the same.
+// doubtMode is for nodes on which nothing is seen to fail, where prefix delegation would look the same.
 func doubtMode(in *rule.Input, f fleet, found *rule.Finding) {
 	const longest = 12 * time.Hour // for which stuck pods would go unnoticed
 	check := rule.Look("See whether ENABLE_PREFIX_DELEGATION is on; if it is, nothing is wrong", "kube-system", "describe", "daemonset", "aws-node")
@@ -74,7 +74,7 @@ func doubtMode(in *rule.Input, f fleet, found *rule.Finding) {
 		return
 	}
 	found.Fixes = slices.Insert(found.Fixes, 0, check)
-	for _, node := range f.nodes {
+	for _, node := range cluster.Where(f.nodes, rule.StatusHidden) {
 		old := cluster.Where(node.Pods, func(p *snapshot.Pod) bool { return !p.Created.IsZero() && in.Age(p.Created) > longest })
 		if len(old) > f.supply.SafeMaxPods() {
 			found.Severity, found.Fixes = report.Info, []rule.Fix{check}

@@ -115,3 +115,13 @@ func TestAnOverlayLiftsTheInterfaceLimit(t *testing.T) {
 	c.Deployment("shop/web").Fill(nodes[1:].Size("pods=17"), 16)
 	c.Diagnose().One(below).About("Node/n-2").Says("overlay").Advises("Raise max-pods to 110")
 }
+
+func TestAnAssumedModeIsToBeCheckedWhileNothingFails(t *testing.T) {
+	const check = "ENABLE_PREFIX_DELEGATION is on"
+	c := clustertest.New(t)
+	nodes := c.Nodes("n", 2).EC2("t3.medium", 110).InGroup("a")
+	c.Deployment("shop/web").Fill(nodes, 2)
+	c.Diagnose().One("max-pods-exceeds-ips").Rated(report.Likely).Advises(check)
+	c.VPCCNI(nodes)
+	c.Diagnose().One("max-pods-exceeds-ips").Rated(report.Certain).NeverAdvises(check)
+}
