@@ -1,6 +1,10 @@
 version: 2
 project_name: kubectl-nodefit
 
+before:
+  hooks:
+    - bash -c "scripts/dependency-licenses.sh > LICENSE-dependencies"
+
 builds:
   - main: ./cmd/kubectl-nodefit
     env: [CGO_ENABLED=0]
@@ -21,11 +25,15 @@ archives:
         formats: [zip]
     files:
       - LICENSE
+      - LICENSE-dependencies
       - src: scripts/kubectl_complete-nodefit
         strip_parent: true
 
 checksum:
   name_template: checksums.txt
+
+release:
+  prerelease: auto
 
 # This writes the krew manifest and signs nothing. It is the one step that runs a command once the
 # checksums exist, and attaches its output to the release.

@@ -39,6 +39,7 @@ expect() {
   export PATH=$KREW_ROOT/bin:$scratch/bin:$PATH
   "$NODEFIT_TOOLS/krew/krew" install --manifest=dist/nodefit.yaml --archive="$(echo dist/*.tar.gz)"
   cmp "$checkout/LICENSE" "$KREW_ROOT"/store/nodefit/*/LICENSE
+  expect '^==== k8s.io/client-go$' cat "$KREW_ROOT"/store/nodefit/*/LICENSE-dependencies
   expect '^CRITICAL' kubectl nodefit diagnose --demo
   expect '^CRITICAL' kubectl nodefit diagnose --from "$checkout"/testdata/cases/eni-limit/input.*
   expect "nodefit $(sed -n 's/^  version: //p' dist/nodefit.yaml) " kubectl nodefit version

@@ -22,7 +22,7 @@ jobs:
           fetch-depth: 0
       - uses: actions/setup-go@v5
         with:
-          go-version-file: go.mod
+          go-version: stable # go.mod names the oldest, which lacks later security fixes
       - uses: goreleaser/goreleaser-action@v6
         with:
           version: v2.11.2
