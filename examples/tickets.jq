@@ -12,26 +12,35 @@ def within($size):
     | if .size <= $size then .lines += [$line] else . end)
   | .lines + if .size > $size then ["", "The rest is left out for length."] else [] end;
 
-def finding_lines: "\(.severity), \(.confidence): \(.summary) [\(.rule)]", (.evidence[] | "  - \(.)"), "";
+def finding_lines:
+  "\(.severity), \(.confidence): \(.summary) [\(.rule)]",
+  (.evidence[] | "  - \(.)"),
+  (.table // empty | (.columns, .rows[]) | "    \(join(" | "))"),
+  "";
 
 def fix_lines:
-  "Fix: \(.summary)",
+  "\(if .kind == "mitigation" then "For now" else "Fix" end): \(.summary)",
   ((.manual[]?, (.file // empty | split("\n")[]), .commands[], .caveats[]?) | "  \(.)"),
+  (select(.restartsPods > 0) | "  Pods restarted: \(.restartsPods)"),
   "  Simulation: \(.simulation)\(if .outcome then ", \(.outcome)" else "" end)",
   "";
 
 def distinct: reduce .[] as $item ([]; if index([$item]) then . else . + [$item] end);
 
-.source.name as $source
+# A pod that is known only from a message has no name.
+def subject: .subjects[0] | [.namespace // empty, .name // empty] | join("/") | if test("^$|[(]") then "" else " (\(.))" end;
+
+([.source.name, .source.capturedAt // empty] | join(" at ")) as $source
+| [.gaps[]? | "Not checked: \(.input) (\(.reason))"] as $gaps
 | (reduce .findings[] as $finding ({}; .[$finding.rootCause] += [$finding])) as $chains
 | .findings[]
 | select(.id == .rootCause and .severity != "info")
 | {
     key: .id,
-    title: ("\(.title) (\(.subjects[0] | [.namespace // empty, .name // empty] | join("/")))" | one_line | .[:250]),
+    title: (.title + subject | one_line | .[:250]),
     body: (
       [
-        "Source: \($source)", "Key: \(.id)", "",
+        "Source: \($source)", "Key: \(.id)", $gaps[], "",
         finding_lines,
         ([$chains[.id][].fixes[] | select(.simulation != "failed")] | .[:20] | distinct[] | fix_lines),
         ($chains[.id][1:][] | "Leads to:", finding_lines)

@@ -58,3 +58,13 @@ func TestATicketStaysTextAndFits(t *testing.T) {
 		t.Errorf("got %q with %d characters:\n%.300s", got.Title, len(got.Body), got.Body)
 	}
 }
+
+func TestATicketFromAMessageNamesNoSubjectAndOwnsToItsGaps(t *testing.T) {
+	t.Parallel()
+	s := offlineShell(t)
+	s.writeFile("ticket.txt", "0/3 nodes are available: 3 Insufficient cpu.")
+	got := ticketsOf(t, s.nodefit("diagnose", "--from", "ticket.txt", "-o", "json").wantExit(0).stdout)[0]
+	if strings.Contains(got.Title, "(") || !strings.Contains(got.Body, "Not checked: nodes") {
+		t.Errorf("got %q:\n%s", got.Title, got.Body)
+	}
+}
