@@ -9,6 +9,7 @@ import (
 	"github.com/nodefit/kubectl-nodefit/internal/rule"
 	"github.com/nodefit/kubectl-nodefit/internal/rules"
 	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
+	"github.com/nodefit/kubectl-nodefit/internal/term"
 	"github.com/nodefit/kubectl-nodefit/pkg/report"
 )
 
@@ -19,6 +20,9 @@ func (f *finding) published() report.Finding {
 		Title: f.Title, Summary: f.Summary, Facts: f.Facts, RootCause: f.root.id,
 		Evidence: append([]string{}, cluster.Where(f.Evidence, func(line string) bool { return line != "" })...),
 		Subjects: []report.Subject{}, CausedBy: []string{}, Fixes: append([]report.Fix{}, f.fixes...),
+	}
+	if strings.HasPrefix(f.Summary, "the ") { // any other first word may be a name
+		out.Summary = term.Sentence(f.Summary)
 	}
 	if f.Table != nil { // rules share their headers, and the caller may edit these
 		out.Table = &report.Table{Columns: slices.Clone(f.Table.Columns), Rows: f.Table.Rows}

@@ -16,8 +16,10 @@ type nodeVolumeLimits struct {
 
 func (j *Judge) useVolumeLimits() {
 	l := nodeVolumeLimits{c: j.Cluster, wanted: map[attachment]bool{}}
+	limitsUnread := j.Cluster.Coverage[snapshot.CSINodes].Gap()
+	j.uncheck(blocker.AttachLimit, limitsUnread && len(j.Pod.Claims) > 0)
 	if l.collect(j.Pod, l.wanted); len(l.wanted) > 0 {
-		j.uncheck(blocker.AttachLimit, j.Cluster.Coverage[snapshot.CSINodes].Gap() || !j.Cluster.Whole(snapshot.Pods))
+		j.uncheck(blocker.AttachLimit, limitsUnread || !j.Cluster.Whole(snapshot.Pods))
 		j.use(blocker.AttachLimit, l)
 	}
 }

@@ -21,7 +21,7 @@ var quotedForms = []struct {
 	{"FailedScaleUp", pattern(`node scale up in zones`)},
 	{"FailedToScaleUpGroup", pattern(`scale-up failed for group`)},
 	{"ScaleUpTimedOut", pattern(`nodes added to group \S+ failed to register`)},
-	{"FailedScheduling", pattern(`failed to schedule pod,|\b0 / \d+ nodes are (?:un)?available|no nodes available to schedule pods|pod has unbound (?:immediate )?persistentvolumeclaims|misconfigured fargate profile`)},
+	{"FailedScheduling", pattern(`failed to schedule pod,|\b0 / \d+ nodes are (?:un)?available|all nodes are unavailable ?: \d|no nodes are available that match|no nodes available to schedule pods|pod has unbound (?:immediate )?persistentvolumeclaims|misconfigured fargate profile`)},
 	{"FailedCreatePodSandBox", pattern(`failed (?:to )?create pod sandbox|failed to assign an ip address to container|no ip addresses available in range set|failed to setup network for sandbox`)},
 	{"FailedCreate", pattern(`error creating ?: |pods? "[^"]*" is forbidden ?: (?:exceeded|failed|violates|m\w+um)|exceeded quota ?: [a-z0-9.-]+, requested`)},
 	{"FailedAttachVolume", pattern(`multi-attach error|attachvolume\.attach failed`)},

@@ -35,6 +35,9 @@ type Reason struct {
 
 var (
 	available    = pattern(`0 / (\d+) nodes are (?:un)?available ?:?`)
+	uncounted    = pattern(`all nodes are unavailable ?:`)
+	predicates   = pattern(`match all of the following predicates ?:+`)
+	predicate    = pattern(`([a-z][^,(]*)\( (\d+) \)`)
 	afterFilters = pattern(`(?:no new claims to deallocate|still not schedulable|preemption ?:|\. not found\s*$)`)
 	aggregated   = pattern(`^ \(combined from similar events\) : `)
 	errored      = pattern(`^ (?:(?:error while )?running (?:"\w+" )?(?:pre)?(?:bind|filter|reserve|score|permit) plugin|binding rejected|nodeinfo not found|post "http)`)
@@ -53,15 +56,15 @@ var phrases = []struct {
 }{
 	{blocker.Cordon, []string{"were unschedulable"}},
 	{blocker.NodeName, []string{"match the requested hostname", "match the requested node name"}},
-	{blocker.Taint, []string{"had taint", "untolerated taint"}},
+	{blocker.Taint, []string{"had taint", "untolerated taint", "PodToleratesNodeTaints"}},
 	{blocker.VolumeElsewhere, []string{"volume node affinity conflict", "PersistentVolume's node affinity", "plugin(s) [VolumeBinding]", "VolumeBinding] simultaneously"}},
-	{blocker.Selector, []string{"match node selector", "Pod's node affinity", "scheduler-enforced node affinity", "pod affinity terms conflict", "satisfy plugin NodeAffinity", "have the requested labels"}},
-	{blocker.Port, []string{"free ports"}},
+	{blocker.Selector, []string{"match node selector", "Pod's node affinity", "scheduler-enforced node affinity", "pod affinity terms conflict", "satisfy plugin NodeAffinity", "have the requested labels", "selector does not match node labels"}},
+	{blocker.Port, []string{"free ports", "PodFitsHostPorts"}},
 	{blocker.DiskInUse, []string{"no available disk"}},
 	{blocker.ClaimInUse, []string{"ReadWriteOncePod"}},
 	{blocker.AttachLimit, []string{"exceed max volume count", driverMissing}},
 	{blocker.NoVolumeHere, []string{"find available persistent volumes", "enough free storage"}},
-	{blocker.VolumeZone, []string{"no available volume zone"}},
+	{blocker.VolumeZone, []string{"no available volume zone", "NoVolumeZoneConflict"}},
 	{blocker.ClaimUnbound, []string{"PersistentVolumeClaim", "non-existent pv", "binding volumes", "persistentvolume \"", "PersistentVolume had no name"}},
 	{blocker.SpreadLabel, []string{"missing required label"}},
 	{blocker.Spread, []string{"topology spread"}},
@@ -76,6 +79,7 @@ var conditionPhrases = [][2]string{
 	{"were not ready", corev1.TaintNodeNotReady}, {"memory pressure", corev1.TaintNodeMemoryPressure},
 	{"disk pressure", corev1.TaintNodeDiskPressure}, {"pid pressure", corev1.TaintNodePIDPressure},
 	{"unavailable network", corev1.TaintNodeNetworkUnavailable}, {"unknown conditions", corev1.TaintNodeUnreachable},
+	{"out of disk", corev1.TaintNodeDiskPressure},
 }
 
 // ParseScheduling reads a FailedScheduling event or a PodScheduled condition.
@@ -96,6 +100,10 @@ func ParseScheduling(text string) *Scheduling {
 	switch m := available.FindStringSubmatchIndex(s.Text); {
 	case m != nil:
 		s.Nodes, s.Reasons = number(s.Text[m[2]:m[3]]), parseReasons(s.Text[m[1]:])
+	case uncounted.MatchString(s.Text):
+		s.Reasons = parseReasons(s.Text[uncounted.FindStringIndex(s.Text)[1]:])
+	case predicates.MatchString(s.Text):
+		s.Reasons = parsePredicates(s.Text[predicates.FindStringIndex(s.Text)[1]:])
 	case fold(text).has("no nodes available to schedule"):
 		s.Nodes = 0
 	case fold(text).has("fargate profile"):
@@ -134,10 +142,19 @@ func parseReasons(list string) []Reason {
 	return reasons
 }
 
+// parsePredicates reads "Insufficient cpu (3)", a wording from before 1.9 that Kubernetes' own manual still shows.
+func parsePredicates(list string) []Reason {
+	var reasons []Reason
+	for _, m := range predicate.FindAllStringSubmatch(list, -1) {
+		reasons = append(reasons, reasonOf(strings.TrimSpace(m[1]), number(m[2])))
+	}
+	return reasons
+}
+
 func reasonOf(text string, count int) Reason {
 	r := Reason{Blocker: blocker.Blocker{Kind: blocker.Other, Detail: text}, Count: count, Text: text}
 	f := fold(text)
-	if f.has("too many pods") {
+	if f.has("too many pods", "pod number exceeded") {
 		r.Kind, r.Name = blocker.Resource, snapshot.PodSlots
 		return r
 	}
@@ -201,4 +218,9 @@ func (s *Scheduling) Gives(kind blocker.Kind) bool {
 		}
 	}
 	return false
+}
+
+// GivesOnly reports whether there are reasons, and all are of a kind.
+func (s *Scheduling) GivesOnly(kind blocker.Kind) bool {
+	return s.Gives(kind) && !slices.ContainsFunc(s.Reasons, func(r Reason) bool { return r.Kind != kind })
 }

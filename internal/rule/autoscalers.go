@@ -23,6 +23,7 @@ func (in *Input) askAutoscalers(w *Wait) {
 			judge = w.Judge.WithDefaults()
 		}
 		w.ScaleUp = ca.Decide(w.Pod, judge)
+		w.blameAsAutoscaler()
 		if len(w.Miss.Fitting) == 0 {
 			w.Arrival = w.ScaleUp.Arrival
 		}
@@ -43,6 +44,19 @@ func (in *Input) askAutoscalers(w *Wait) {
 	}
 	if w.Arrival != nil && !w.Arrival.Overdue {
 		w.Lower(report.Info, "A node is on its way")
+	}
+}
+
+// blameAsAutoscaler takes its word where there is no other, for a constraint that would hold on old and new nodes alike.
+func (w *Wait) blameAsAutoscaler() {
+	said := w.ScaleUp.Said
+	if w.Judge != nil || w.Said != nil || said == nil || said.Skips != nil {
+		return
+	}
+	set := blameReasons(said.Rejections)
+	set.Blockers = set.Of(blocker.Port, blocker.AttachLimit, blocker.ClaimUnbound, blocker.Spread, blocker.Affinity, blocker.AntiAffinity, blocker.OthersAntiAffinity)
+	if set.Blockers != nil {
+		w.Blamed = set
 	}
 }
 

@@ -36,12 +36,15 @@ func blameReasons(reasons []message.Reason) *fit.Set {
 	furthest := slices.MaxFunc(reasons, func(a, b message.Reason) int {
 		return cmp.Or(cmp.Compare(depth(a), depth(b)), cmp.Compare(a.Count, b.Count))
 	})
+	pinned := furthest.Kind == blocker.VolumeElsewhere || furthest.Kind == blocker.VolumeZone
 	blamed := cluster.Where(reasons, func(r message.Reason) bool {
 		switch {
 		case depth(r) == depth(furthest):
 			return true
 		case r.Kind == blocker.Resource: // the nodes that the later filter allows may be the full ones
-			return furthest.Kind == blocker.VolumeElsewhere || furthest.Kind == blocker.VolumeZone || r.Count >= furthest.Count
+			return pinned || r.Count >= furthest.Count
+		case r.Kind == blocker.AttachLimit || r.Kind == blocker.Port:
+			return pinned
 		}
 		// Taints are tested first, so the selected nodes may be the tainted or cordoned ones.
 		// One that is not named may be the control plane's, which has one node or three.

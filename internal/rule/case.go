@@ -117,7 +117,7 @@ func (c *Case) contradiction() string {
 				return b.Kind.Plugin() == r.Kind.Plugin() && (r.Kind != blocker.Resource || b.Name == r.Name)
 			})
 		})
-		if !found {
+		if !found && !slices.Contains(c.Judge.Unchecked(), r.Kind.Plugin()) {
 			return r.Text
 		}
 	}

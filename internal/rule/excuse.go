@@ -32,6 +32,8 @@ func (in *Input) excuseOrdinary(w *Wait) {
 		w.Lower(report.Info, "Its scheduler's queue holds it until its turn comes")
 	case w.Pod.Pin != "" && !slices.ContainsFunc(w.Cases, in.wantedOnItsNode):
 		w.Lower(report.Info, "Its node is being removed, is down, or runs no DaemonSets")
+	case w.Judge == nil && w.Pod.Daemon() && w.Said.GivesOnly(blocker.Selector):
+		w.Lower(report.Info, "A DaemonSet's pod selects its one node by name, so that node is probably gone")
 	case in.fitsAfterExits(w):
 		w.Lower(report.Info, "Pods that are shutting down will make room for it")
 	case behindOwnJob(w) && in.Age(w.Since) < time.Hour:

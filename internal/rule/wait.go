@@ -103,6 +103,8 @@ func (w *Wait) BlockedOn(set *fit.Set, fact, title, summary string, evidence ...
 	if w.Judge == nil {
 		if w.Said != nil {
 			f.Evidence = append(f.Evidence, "The scheduler says: "+term.Quoted(w.Said.Text))
+		} else if w.ScaleUp != nil && w.ScaleUp.Said != nil {
+			f.Evidence = append(f.Evidence, "The autoscaler says: "+term.Quoted(w.ScaleUp.Said.Text))
 		}
 		return f
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 )
 
 // inferCoverage decides, for a dump, which kinds are missing. A dump does not
@@ -41,6 +42,7 @@ func (s *Snapshot) referredKinds() map[Input]bool {
 	for _, pod := range s.Pods {
 		mark(Claims, len(pod.Claims) > 0)
 		mark(DeviceClaims, len(pod.DeviceClaims) > 0)
+		mark(CSINodes, pod.Refusal != nil && strings.Contains(pod.Refusal.Message, "exceed max volume count"))
 		owners[pod.Owner] = true
 	}
 	for _, w := range s.Workloads {
@@ -69,7 +71,7 @@ func (s *Snapshot) referredKinds() map[Input]bool {
 // Lists are not taken at one instant, so a few objects may be missing from a whole dump.
 func beyondChurn(missing, total int) bool { return missing > 0 && missing*10 > total }
 
-// inferPodCover takes the pods as whole unless controllers count more of them.
+// inferPodCover takes the pods as whole unless controllers count more of them, or the nodes show that there are more.
 func (s *Snapshot) inferPodCover(withReplicaSets bool) Cover {
 	found, namespaces := map[Ref]int{}, map[string]bool{}
 	for _, pod := range s.Pods {
@@ -97,8 +99,19 @@ func (s *Snapshot) inferPodCover(withReplicaSets bool) Cover {
 		return Cover{Extent: Partial, Reason: reason}
 	case missing > missingWhereRead+2 || beyondChurn(missing, len(s.Pods)):
 		return Cover{Extent: SomeNamespaces, Namespaces: slices.Sorted(maps.Keys(namespaces)), Reason: reason}
+	case namespaces["kube-system"] || !slices.ContainsFunc(s.Nodes, (*Node).ranSystemPods):
+		return Cover{Extent: Whole}
+	case len(namespaces) == 1:
+		return Cover{Extent: SomeNamespaces, Namespaces: slices.Sorted(maps.Keys(namespaces)), Reason: "all are of one namespace, as if listed without -A"}
 	}
-	return Cover{Extent: Whole}
+	return Cover{Extent: Partial, Reason: "those of kube-system are not in the input"}
+}
+
+// ranSystemPods reports whether the node holds the image of an agent that runs in kube-system.
+func (n *Node) ranSystemPods() bool {
+	return slices.ContainsFunc(n.Images, func(image Image) bool {
+		return slices.ContainsFunc([]string{"/kube-proxy", "/amazon-k8s-cni", "coredns:"}, func(agent string) bool { return strings.Contains(image.Name, agent) })
+	})
 }
 
 func (s *Snapshot) inferNodeCover() Cover {

@@ -42,7 +42,7 @@ var scaleUpClusterLimit = rule.Rule{
 var scaleUpInProgress = rule.Rule{
 	ID:      "scale-up-in-progress",
 	Purpose: "A node is on its way",
-	Doc:     "The wait is only `info` until the node is overdue by the autoscaler's own provisioning time.",
+	Doc:     "The wait is only `info` until the node is overdue by the autoscaler's own provisioning time. Retries do not restart that clock.",
 	Uses:    uses,
 	Run:     rule.EachWait(findInProgress),
 }

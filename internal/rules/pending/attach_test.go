@@ -58,3 +58,14 @@ func TestReadWriteOncePodAdmitsOnePod(t *testing.T) {
 	c.Deployment("shop/web").Mount("data").Pending(1)
 	c.Diagnose().One("volume-attached-elsewhere").Is(report.Critical).Has(report.Facts{Claim: "data"}).Says("shop/backup on n-1").Advises("Stop shop/backup")
 }
+
+func TestADumpWithoutCSINodesDoesNotContradictTheScheduler(t *testing.T) {
+	c, _ := withNodes(t, 1)
+	c.Deployment("shop/web").Mount(c.BoundClaim("shop/data").Name).Pending(1).Said("0/1 nodes are available: 1 node(s) exceed max volume count.")
+	c.Diagnose().None("scheduler-disagrees").One("volume-attach-limit").Is(report.Critical).Rated(report.Likely)
+	c.Text().Says("csinodes")
+}
+
+func TestTheNodesInAVolumesZoneMayBeTheOnesAtTheirLimit(t *testing.T) {
+	told(t, "0/6 nodes are available: 2 node(s) exceed max volume count, 4 node(s) had volume node affinity conflict.").One("volume-attach-limit")
+}

@@ -28,3 +28,13 @@ func TestDaemonSetNodeFull(t *testing.T) {
 	c, _ = crowded("200m", 0)
 	c.Diagnose().None(rule)
 }
+
+func TestADaemonSetPodThatMatchesNoNodeHasLostItsOwn(t *testing.T) {
+	diagnose := func(reasons string) *clustertest.Diagnosis {
+		c := clustertest.New(t)
+		c.DaemonSet("kube-system/logs").PendingFor("gone").Said("0/3 nodes are available: " + reasons)
+		return c.Diagnose()
+	}
+	diagnose("3 node(s) didn't match node selector.").Quiet().One("selector-matches-no-node").Says("probably gone")
+	diagnose("1 Insufficient cpu, 2 node(s) didn't match node selector.").One("daemonset-node-full").Omits("probably gone")
+}

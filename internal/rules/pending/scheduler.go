@@ -151,14 +151,18 @@ func findDisagreement(in *rule.Input, w *rule.Wait) []rule.Finding {
 	if w.Said != nil {
 		said = "It says: " + term.Quoted(w.Said.Text)
 	}
-	f := w.Finding("", "Scheduler "+name+" has rules of its own", fmt.Sprintf("Scheduler %s refuses %s for a reason that no default filter gives", name, w.Who()), said)
+	scheduler := "scheduler " + name
+	if w.Pod.Unseen != 0 && w.Pod.Shape.SchedulerName == "" { // text does not show the name
+		scheduler = "the scheduler"
+	}
+	f := w.Finding("", term.Sentence(scheduler)+" has rules of its own", fmt.Sprintf("%s refuses %s for a reason that no default filter gives", term.Sentence(scheduler), w.Who()), said)
 	if fits {
 		f.Evidence, f.Nodes = append(f.Evidence, "The default filters accept "+nearestNodes(in, w.Miss.Fitting)), w.Miss.Fitting
 		f.Likely = len(w.Judge.Unchecked()) > 0 || !w.Said.Gives(blocker.Other)
 	}
 	switch {
 	case w.Said != nil && w.Said.Queued:
-		f.Title, f.Summary = "Pods wait in the queue of scheduler "+name, fmt.Sprintf("%s %s in the queue of scheduler %s", w.Who(), w.Verb("waits", "wait"), name)
+		f.Title, f.Summary = "Pods wait in the queue of "+scheduler, fmt.Sprintf("%s %s in the queue of %s", w.Who(), w.Verb("waits", "wait"), scheduler)
 		return f.With(waitForQueue)
 	case w.Said.Gives(blocker.Other) && w.Said.Errored:
 		f.Title, f.Summary = "The scheduler fails with an error", fmt.Sprintf("The scheduler fails with an error when it tries to place %s", w.Who())
@@ -181,6 +185,9 @@ func staleRefusal(in *rule.Input, w *rule.Wait, f rule.Finding) []rule.Finding {
 	if settled(in, w) {
 		f.Title, f.Severity = "The scheduler refuses pods that should fit", w.Severity
 		f.Summary = fmt.Sprintf("The scheduler goes on refusing %s, though the default filters find room", w.Who())
+	}
+	if in.Source.TimeInferred && w.Said.Gives(blocker.Resource) && !slices.ContainsFunc(in.Pods, func(p *snapshot.Pod) bool { return p.Namespace != w.Pod.Namespace }) {
+		f.Evidence = append(f.Evidence, "All pods in the input are of one namespace. If they were listed without -A, the nodes are fuller than they look")
 	}
 	return f.With(rule.Advice("If it lasts, check the scheduler's configuration", "A profile's addedAffinity or default spread gives ordinary reasons that the pod's spec does not explain"))
 }
@@ -205,6 +212,9 @@ func findUnexplained(in *rule.Input, w *rule.Wait) []rule.Finding {
 
 // autoscalerExplains reports a pod that is known only from an autoscaler's word, which other rules report.
 func autoscalerExplains(in *rule.Input, w *rule.Wait) bool {
+	if w.ScaleUp != nil && w.ScaleUp.Said.Rejects(blocker.Other) && w.ScaleUp.Said.Skips == nil {
+		return false // no rule knows the reason
+	}
 	spoke := in.LastEvent(w.Pod, "NotTriggerScaleUp", "TriggeredScaleUp", "FailedScaleUp", "FailedScheduling") != nil
 	return spoke && w.Said == nil && in.Autoscalers.Seen() && w.Pod.Unseen != 0
 }
