@@ -66,7 +66,8 @@ func (c Delete) Apply(p *Plan) { p.Deleted = append(p.Deleted, c.Pods...) }
 // Print prints one command for each namespace.
 func (c Delete) Print(s *Script) {
 	for _, pods := range cluster.GroupBy(c.Pods, func(p *snapshot.Pod) string { return p.Namespace }) {
-		args := append([]string{"delete", "pod"}, podNames(pods)...)
+		// A pod may be gone by then: its controller can act first on a patch printed above.
+		args := slices.Concat([]string{"delete", "pod"}, podNames(pods), []string{"--ignore-not-found"})
 		// kubectl can wait for ever on a pod that has come back under the same name.
 		if slices.ContainsFunc(pods, func(p *snapshot.Pod) bool { return p.Owner != nil && p.Owner.Kind == "StatefulSet" }) {
 			args = append(args, "--wait=false")

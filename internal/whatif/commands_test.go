@@ -97,7 +97,7 @@ func TestAStaleStatefulSetPodOnlyNeedsDeleting(t *testing.T) {
 	c.StatefulSet("shop/resized").Pending(1).Edit(func(p *corev1.Pod) { p.Spec.Containers[0].Resources.Requests = clustertest.Resources("cpu=9") })
 
 	fix := fixOf(t, c.Diagnose("sts/typo"), selectorRule, "Delete")
-	if want(t, fix, report.Passed, 0, "1 of 1"); strings.Join(fix.Commands, "\n") != "kubectl -n shop delete pod typo-0 --wait=false" {
+	if want(t, fix, report.Passed, 0, "1 of 1"); strings.Join(fix.Commands, "\n") != "kubectl -n shop delete pod typo-0 --ignore-not-found --wait=false" {
 		t.Errorf("commands %q", fix.Commands)
 	}
 	want(t, fixOf(t, c.Diagnose("sts/undone"), sizeRule, "Delete"), report.Passed, 0, "1 of 1")
