@@ -42,7 +42,7 @@ type Arrival struct {
 	Since time.Time
 	// Overdue is set once the autoscaler itself would have given up.
 	Overdue bool
-	// Retried is set where the autoscaler has ordered it again and again. Since is then the first time.
+	// Retried is set where the autoscaler has ordered it again and again. Since is then when that began.
 	Retried bool
 }
 

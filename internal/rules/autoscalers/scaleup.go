@@ -48,15 +48,15 @@ func obstaclesInGroups(in *rule.Input, w *rule.Wait) []obstacle {
 	if d.Arrival != nil {
 		why := "Its node was ordered" + in.Ago(d.Arrival.Since) + ", and failed to register"
 		if d.Arrival.Retried {
-			why = "Its node was first ordered" + in.Ago(d.Arrival.Since) + "; the autoscaler keeps trying, and none has come"
+			why = "The autoscaler keeps trying, and the group has gained no node" + in.For(d.Arrival.Since)
 		}
 		return []obstacle{{skip: message.InBackoff, group: d.Arrival.From, why: why}}
 	}
+	serving := cluster.Where(d.Groups, autoscale.Verdict.Serves)
 	// Groups that only the nodes' labels tell of need not be the autoscaler's.
-	if reasonless(d.Said) && !slices.ContainsFunc(d.Groups, func(v autoscale.Verdict) bool { return v.Group.Listed }) {
+	if serving != nil && reasonless(d.Said) && !slices.ContainsFunc(serving, func(v autoscale.Verdict) bool { return v.Group.Listed }) {
 		return rejectionSaid(w, nil)
 	}
-	serving := cluster.Where(d.Groups, autoscale.Verdict.Serves)
 	if slices.ContainsFunc(serving, autoscale.Verdict.Grows) {
 		// We see nothing in the way, so only a limit out of our sight can be.
 		return skipsSaid(in, w, serving)

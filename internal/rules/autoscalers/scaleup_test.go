@@ -263,6 +263,8 @@ func TestAnOrderThatIsMadeAgainAndAgainIsOverdue(t *testing.T) {
 	c := retrying(time.Hour)
 	c.nodes[1:].Age(5 * time.Minute)
 	c.Diagnose().None("scale-up-backoff")
+	c.nodes[1:].Age(50 * time.Minute)
+	c.Diagnose().One("scale-up-backoff").Says("no node for 50m")
 
 	c, g := newCrowded(t), generalUpTo(3)
 	g.Coming, g.Since = 1, time.Minute
@@ -273,10 +275,38 @@ func TestAnOrderThatIsMadeAgainAndAgainIsOverdue(t *testing.T) {
 	c.Diagnose().None("scale-up-in-progress").One("scale-up-backoff").Has(report.Facts{Cause: "no-capacity"})
 }
 
+func TestAnEarlierFailureDoesNotTaintAFreshOrder(t *testing.T) {
+	const order, failed = "pod triggered scale-up: [{%s 2->3 (max: 3)}]", "Node scale up in zones z associated with this pod failed: GCE out of resources."
+	freshlyOrdered := func() (crowded, clustertest.Pods) {
+		c, g := newCrowded(t), generalUpTo(3)
+		g.Coming, g.Since = 1, time.Minute
+		c.Groups(g)
+		pods := c.web.Pending(1).Age(2 * time.Hour)
+		pods.Event("TriggeredScaleUp", fmt.Sprintf(order, generalASG)).Age(time.Minute)
+		return c, pods
+	}
+	t.Run("of another group", func(t *testing.T) {
+		c, pods := freshlyOrdered()
+		pods.Event("TriggeredScaleUp", fmt.Sprintf(order, "spot")).Age(17 * time.Minute)
+		pods.Event("FailedScaleUp", failed).Age(16 * time.Minute)
+		c.Diagnose().Quiet().One("scale-up-in-progress")
+	})
+	t.Run("from before the pod needed a node", func(t *testing.T) {
+		c, _ := freshlyOrdered()
+		c.Event("ConfigMap/kube-system/cluster-autoscaler-status", "FailedToScaleUpGroup", "Scale-up failed for group "+generalASG+": InsufficientInstanceCapacity").
+			From("cluster-autoscaler").Age(50 * time.Minute)
+		c.Diagnose().Quiet().One("scale-up-in-progress")
+	})
+}
+
 func TestARefusalWithoutReasonsMeansNoGroupWasFound(t *testing.T) {
 	c := newCrowded(t)
 	c.web.Pending(1).Event("NotTriggerScaleUp", refusal).From("cluster-autoscaler")
 	c.Diagnose().One("scale-up-no-matching-group").Rated(report.Likely).Says("discovered none")
+
+	c = newCrowded(t)
+	c.web.Requests("cpu=64").Pending(1).Event("NotTriggerScaleUp", refusal).From("cluster-autoscaler")
+	c.Diagnose().None("scale-up-no-matching-group").One("scale-up-pod-too-large")
 }
 
 func TestNoNodeIsAdvisedThatTheCloudHasJustRefused(t *testing.T) {
@@ -285,6 +315,18 @@ func TestNoNodeIsAdvisedThatTheCloudHasJustRefused(t *testing.T) {
 	d := c.Diagnose()
 	d.One("scale-up-backoff").Has(report.Facts{Cause: "no-capacity"})
 	d.One("insufficient-resource").NeverAdvises("Add 1 node")
+
+	for pool, advised := range map[string]bool{"general": false, "gpu": true} {
+		c := newCrowded(t)
+		pods := c.web.Pending(1)
+		pods.Event("TriggeredScaleUp", "pod triggered scale-up: [{gke-prod-"+pool+"-1a2b-grp 0->1 (max: 3)}]").From("cluster-autoscaler").Age(time.Minute)
+		pods.Event("FailedScaleUp", "Node scale up in zones z associated with this pod failed: GCE out of resources.").From("cluster-autoscaler")
+		if f := c.Diagnose().One("insufficient-resource"); advised {
+			f.Advises("Add 1 node")
+		} else {
+			f.NeverAdvises("Add 1 node")
+		}
+	}
 }
 
 func TestABusyGroupIsNotOverdue(t *testing.T) {

@@ -152,6 +152,8 @@ func findBackoff(in *rule.Input, w *rule.Wait, o obstacle) []rule.Finding {
 	clause := cloudFaults[cause].clause
 	if o.skip == message.NotReady {
 		clause = "it is not ready for a scale-up"
+	} else if said == "" && w.Arrival != nil && w.Arrival.Retried {
+		clause = "the nodes that it orders do not come, or do not stay"
 	}
 	f := noNode(w, o, o.group, term.Sentence(name)+" cannot get a node", fmt.Sprintf("%s cannot grow, as %s", name, clause), evidence...)
 	f.Facts.Cause = string(cause)
