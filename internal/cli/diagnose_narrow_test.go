@@ -202,3 +202,12 @@ func TestNodeMayBeNamedWithoutItsDomain(t *testing.T) {
 	c.Node("ip-10-0-0-1.other.internal")
 	c.Run("diagnose", "node/ip-10-0-0-1").FailsWith("ip-10-0-0-1")
 }
+
+func TestSummarySaysWheneverAFlagCanHideAFinding(t *testing.T) {
+	c := troubled(t)
+	for args, want := range map[string]bool{"": false, "--min-severity info": false, "--min-severity warning": true, "-n shop": true} {
+		if got := c.Diagnose(strings.Fields(args)...).Summary.Narrowed; got != want {
+			t.Errorf("%q: narrowed is %t", args, got)
+		}
+	}
+}

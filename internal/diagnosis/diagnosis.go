@@ -64,7 +64,7 @@ func Run(c *cluster.Cluster, o Options) (*Result, error) {
 	link(all)
 	heeded, ignored := scope.silence(all)
 	settle(heeded)
-	d.Summary.Ignored, d.Summary.Narrowed = ignored, scope.narrowed()
+	d.Summary.Ignored, d.Summary.Narrowed = ignored, scope.narrowed() || o.MinSeverity.AtLeast(report.Warning)
 
 	result := &Result{Diagnosis: d}
 	// Causes count towards the worst, so that the exit code agrees with the report.

@@ -26,8 +26,8 @@ import (
 type Source struct {
 	// Cluster is read as far as its user may list. The rest becomes gaps in the diagnosis.
 	Cluster *rest.Config
-	// Namespace is read in place of a cluster-wide list that is forbidden.
-	Namespace string
+	// FallbackNamespace is read in place of a cluster-wide list that is forbidden.
+	FallbackNamespace string
 	// Files are paths of whatever the command's --from takes.
 	Files []string
 	// Reader holds the same as one file. The path "-" gives it its place among Files; otherwise it comes last.
@@ -49,14 +49,14 @@ func Open(ctx context.Context, from Source) (*Snapshot, error) {
 	if (from.Cluster == nil) == (len(files) == 0) {
 		return nil, errors.New("set either Cluster, or Files or Reader")
 	}
-	data, err := source.Open(ctx, source.Options{Config: from.Cluster, Collect: collect.Options{Namespace: from.Namespace}, Files: files, Stdin: from.Reader})
+	data, err := source.Open(ctx, source.Options{Config: from.Cluster, Collect: collect.Options{Namespace: from.FallbackNamespace}, Files: files, Stdin: from.Reader})
 	if err != nil {
 		return nil, err
 	}
 	return &Snapshot{data}, nil
 }
 
-// Options narrow what is reported, as the flags of the same names do. The zero value reports everything.
+// Options narrow what is reported, as the flags of diagnose do. The zero value reports everything.
 type Options struct {
 	// Targets are in the form TYPE/NAME.
 	Targets      []string

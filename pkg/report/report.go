@@ -43,7 +43,7 @@ type Verdict struct {
 type Summary struct {
 	// Complete is false if nodes or pods could not be read whole.
 	Complete bool `json:"complete"`
-	// Narrowed is true if the findings are for a part of the cluster, or of the rules.
+	// Narrowed is true if the findings are for a part of the cluster, of the rules or of the severities.
 	Narrowed        bool `json:"narrowed,omitzero"`
 	Nodes           int  `json:"nodes"`
 	Pods            int  `json:"pods"`
