@@ -15,9 +15,15 @@ func TestADumpOfOneNamespaceDoesNotMakeNodesLookEmpty(t *testing.T) {
 	c.Deployment("shop/web").Pending(1).Said("0/2 nodes are available: 2 Insufficient cpu.")
 	c.Diagnose().One("scheduler-disagrees").Says("without -A")
 
-	nodes.Edit(func(n *corev1.Node) {
-		n.Status.Images = []corev1.ContainerImage{{Names: []string{"registry.k8s.io/kube-proxy:v1.34.3"}, SizeBytes: 1 << 25}}
-	})
+	holds := func(image string) {
+		nodes.Edit(func(n *corev1.Node) {
+			n.Status.Images = []corev1.ContainerImage{{Names: []string{image}, SizeBytes: 1 << 25}}
+		})
+	}
+	holds("example.com/kube-proxy-exporter:v1")
+	c.Diagnose().One("scheduler-disagrees")
+
+	holds("registry.k8s.io/kube-proxy:v1.34.3")
 	d := c.Diagnose().None("scheduler-disagrees")
 	if d.One("insufficient-resource").Is(report.Critical).Rated(report.Likely); d.Summary.Complete {
 		t.Error("the pods are called complete")
@@ -48,4 +54,9 @@ func TestTheWordingInKubernetesManualIsRead(t *testing.T) {
 func TestAMessageAloneDoesNotNameItsScheduler(t *testing.T) {
 	text := []byte("all nodes are unavailable: 3 node(s) resource fit failed.")
 	clustertest.Run(t, text, "diagnose", "--from", "-").Says("The scheduler has rules of its own").Omits("default-scheduler")
+}
+
+func TestNoNodeIsAdvisedWhereTheAutoscalerRulesItOut(t *testing.T) {
+	text := []byte("pod didn't trigger scale-up: 2 node(s) didn't match pod anti-affinity rules")
+	clustertest.Run(t, text, "diagnose", "--from", "-").Says("in another domain").Omits("Add nodes, or")
 }

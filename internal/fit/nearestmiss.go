@@ -5,7 +5,6 @@ import (
 	"path"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/nodefit/kubectl-nodefit/internal/blocker"
 	"github.com/nodefit/kubectl-nodefit/internal/cluster"
@@ -183,12 +182,12 @@ func NearLabel(b *blocker.Blocker, node *cluster.Node) string {
 	return nearest
 }
 
-var machineName = regexp.MustCompile(`^[a-z][a-z0-9-]*(\.(\d*xlarge|large|medium|small|micro|nano|metal\S*))?$|^Standard_\w+$`)
+var machineName = regexp.MustCompile(`^[a-z0-9-]+(\.(\d*xlarge|large|medium|small|micro|nano|metal\S*))?$|^Standard_\w+$`)
 
 // otherMachine reports a well-formed machine type or family. These are close on purpose, as m5.large and m5a.large are.
 func otherMachine(key, value string) bool {
-	name := path.Base(key)
-	return (strings.HasPrefix(name, "instance-") || strings.HasPrefix(name, "sku-") || name == "machine-family") && machineName.MatchString(value)
+	keys := []string{"instance-type", "instance-family", "instance-size", "machine-family", "sku-name", "sku-family"}
+	return slices.Contains(keys, path.Base(key)) && machineName.MatchString(value)
 }
 
 // sameName matches keys that differ only in their prefix, as a beta label and its successor do.

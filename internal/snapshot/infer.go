@@ -3,6 +3,7 @@ package snapshot
 import (
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 )
@@ -110,7 +111,8 @@ func (s *Snapshot) inferPodCover(withReplicaSets bool) Cover {
 // ranSystemPods reports whether the node holds the image of an agent that runs in kube-system.
 func (n *Node) ranSystemPods() bool {
 	return slices.ContainsFunc(n.Images, func(image Image) bool {
-		return slices.ContainsFunc([]string{"/kube-proxy", "/amazon-k8s-cni", "coredns:"}, func(agent string) bool { return strings.Contains(image.Name, agent) })
+		name, _, _ := strings.Cut(path.Base(image.Name), ":")
+		return slices.Contains([]string{"kube-proxy", "kube-proxy-amd64", "kube-proxy-arm64", "amazon-k8s-cni"}, strings.TrimSuffix(name, "@sha256"))
 	})
 }
 

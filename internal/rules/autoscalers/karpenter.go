@@ -127,9 +127,17 @@ func snagsSaid(p *autoscale.Provisioning) []snag {
 // meantPool prefers a pool that is tainted for the pod's accelerator to one that has no instance type with it.
 func meantPool(w *rule.Wait, typeless snag) snag {
 	guards := func(taint *corev1.Taint) bool {
-		// Karpenter lists what the pod asks for, and such a taint is named after the resource.
-		wanted := w.Pod.Shape.Requests.Accelerators() > 0 || strings.Contains(typeless.said.Text, `"`+taint.Key+`":`)
-		return wanted && blocker.ClassOf(taint) == blocker.Accelerator
+		if blocker.ClassOf(taint) != blocker.Accelerator {
+			return false
+		}
+		// Such a taint is mostly named after the resource, which Karpenter's message lists too.
+		vendor, _, named := strings.Cut(taint.Key, "/")
+		for name := range w.Pod.Shape.Requests.Other {
+			if snapshot.Accelerator(name) && (!named || !snapshot.Accelerator(taint.Key) || strings.HasPrefix(name, vendor+"/")) {
+				return true
+			}
+		}
+		return strings.Contains(typeless.said.Text, `"`+taint.Key+`":`)
 	}
 	for _, v := range w.Karpenter.Pools {
 		if (&fit.Set{Blockers: v.Blockers}).Only(func(b *blocker.Blocker) bool { return b.Taint != nil && guards(b.Taint) }) {

@@ -258,3 +258,11 @@ func TestAGPUPodIsMeantForTheTaintedGPUPool(t *testing.T) {
 	c.Diagnose().One(incompatible).Has(taint).Advises("Tolerate nvidia.com/gpu")
 	clustertest.Run(t, []byte(said), "diagnose", "--from", "-", "-o", "json").Diagnosis().One(incompatible).Has(taint)
 }
+
+func TestAnotherVendorsGPUPoolIsNotMeantForThePod(t *testing.T) {
+	c, web := fullPoolNode(t)
+	c.NodePool("general", "", "")
+	c.NodePool("gpu", `template: {spec: {taints: [{key: nvidia.com/gpu, effect: NoSchedule}]}}`, "")
+	web.Requests("amd.com/gpu=1").Pending(1).Event("FailedScheduling", `Failed to schedule pod, no instance type satisfied resources {"amd.com/gpu":"1"}`).From("karpenter")
+	c.Diagnose().One(incompatible).Says("has an instance type").NeverAdvises("Tolerate")
+}

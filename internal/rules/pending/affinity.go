@@ -69,6 +69,9 @@ func findAntiAffinity(in *rule.Input, w *rule.Wait, b *blocker.Blocker) []rule.F
 	}
 	const title = "Anti-affinity rules out the nodes"
 	advice := rule.Advice("Add nodes, or make the anti-affinity a preference", "A required term allows one of these pods in each domain of its topologyKey")
+	if w.ScaleUp != nil && w.ScaleUp.Said.Rejects(b.Kind) {
+		advice = rule.Advice("Make the anti-affinity a preference, or add nodes in another domain", "A new node would be ruled out too, so its topologyKey is probably the zone")
+	}
 	if b.Holder == nil {
 		return w.Blocked("", title, fmt.Sprintf("Required anti-affinity keeps %s off the eligible nodes", w.Who())).With(advice)
 	}

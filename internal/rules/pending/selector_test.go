@@ -39,4 +39,9 @@ func TestAnotherMachineTypeIsNoTypingError(t *testing.T) {
 	}
 	diagnose("m5.lagre").Says("is close")
 	diagnose("M5.large").Says("is close")
+
+	c, nodes := withNodes(t, 1)
+	nodes.Label("instance-group=worker")
+	c.Deployment("shop/web").Select("instance-group=workr").Pending(1)
+	c.Diagnose().One("selector-matches-no-node").Says("is close")
 }
