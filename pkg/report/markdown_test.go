@@ -67,13 +67,13 @@ func parse(markdown string) (elements []string, prose string) {
 }
 
 // What GitHub acts on in rendered text: mentions, references, emoji, formulas, entities and addresses.
-var live = regexp.MustCompile(`[@#$&<\\\x1b]|(?i:gh-\d)|:\w+:|://|www\.|\bdeadbee1\b`)
+var live = regexp.MustCompile(`[@#$&<\\\x1b]|(?i:gh-\d)|:\w+:|://|www\.\w|\bdeadbee1\b`)
 
 func FuzzTextStaysText(f *testing.F) {
 	for _, words := range []string{
 		"@octocat @org/team #12 GH-12 org/repo#1 :smile: $x$ &amp;", "see https://example.com, www.example.com or a@example.com",
 		"[a](b) ![a](b) <b>a</b> <!-- <details>", "```\n# title\n```", "~~~", "`a ``b`` c", "*a* _b_ **c** ~~d~~", "1. one", "1)", "12", "- item", "+",
-		"> quote", "---", "===", "    code", "| a | b |\n|-|-|", "[^1]: note", "[x] done", `a\`, "\x1b[31m", "a #", "!`[a]`(b)", "(s).", "deadbee1",
+		"> quote", "---", "===", "    code", "| a | b |\n|-|-|", "[^1]: note", "[x] done", `a\`, "\x1b[31m", "a #", "!`[a]`(b)", "(s).", "deadbee1", "www",
 	} {
 		f.Add(words)
 	}
