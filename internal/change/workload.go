@@ -33,7 +33,7 @@ func (c Restart) Apply(p *Plan) { p.intent(c.Workload).Restart = true }
 // Print records the restart, which a patch would make needless.
 func (c Restart) Print(s *Script) { s.intent(c.Workload).Restart = true }
 
-// Pace sets how a Deployment rolls out.
+// Pace sets how a Deployment or a DaemonSet rolls out.
 type Pace struct {
 	Workload *cluster.Workload
 	Rollout  snapshot.Rollout

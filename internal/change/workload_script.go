@@ -21,7 +21,9 @@ func (i *Intent) InPlace() bool {
 func (s *Script) printIntent(i *Intent) {
 	w := i.Workload
 	spec := patch{}
-	if i.Rollout != nil {
+	if i.Rollout != nil && w.Ref.Kind == "DaemonSet" {
+		spec.nest("updateStrategy", strategyPatch(i.Rollout))
+	} else if i.Rollout != nil {
 		spec.nest("strategy", strategyPatch(i.Rollout))
 	}
 	before := templateShape(w)

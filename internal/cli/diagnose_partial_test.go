@@ -23,6 +23,9 @@ func TestADumpOfOneNamespaceDoesNotMakeNodesLookEmpty(t *testing.T) {
 	holds("example.com/kube-proxy-exporter:v1")
 	c.Diagnose().One("scheduler-disagrees")
 
+	holds("quay.io/cilium/cilium@sha256:0123")
+	c.Diagnose().None("scheduler-disagrees")
+
 	holds("registry.k8s.io/kube-proxy:v1.34.3")
 	d := c.Diagnose().None("scheduler-disagrees")
 	if d.One("insufficient-resource").Is(report.Critical).Rated(report.Likely); d.Summary.Complete {

@@ -67,6 +67,21 @@ func Revision(pod *snapshot.Pod) string {
 	return pod.Labels["pod-template-hash"] + pod.Labels["controller-revision-hash"] + pod.Labels["rollouts-pod-template-hash"]
 }
 
+// CrashingSuccessors lists the pods of a rollout's new revision that crash, if none of that revision is ready and an older pod is.
+func (w *Workload) CrashingSuccessors() []*snapshot.Pod {
+	newest := w.Newest()
+	if newest == nil {
+		return nil
+	}
+	ready := Where(w.Live(), func(p *snapshot.Pod) bool { return p.Ready })
+	if ready == nil || slices.ContainsFunc(ready, func(p *snapshot.Pod) bool { return Revision(p) == Revision(newest) }) {
+		return nil
+	}
+	return Where(w.Live(), func(p *snapshot.Pod) bool {
+		return Revision(p) == Revision(newest) && p.Trouble != nil && p.Trouble.Reason == "CrashLoopBackOff"
+	})
+}
+
 // AllWorkloads lists the workloads in order.
 func (c *Cluster) AllWorkloads() []*Workload { return c.workloads }
 

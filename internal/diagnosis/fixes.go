@@ -26,12 +26,21 @@ type candidate struct {
 	resolves map[snapshot.Ref]bool
 }
 
-func (c *candidate) shared() int {
-	return min(len(cluster.Where(c.parts, func(f rule.Fix) bool { return f.Shared })), 1)
+// reach ranks how far a fix's harm goes.
+func (c *candidate) reach() int {
+	switch {
+	case slices.ContainsFunc(c.parts, func(f rule.Fix) bool { return f.Drastic }):
+		return 2
+	case slices.ContainsFunc(c.parts, func(f rule.Fix) bool { return f.Shared }):
+		return 1
+	}
+	return 0
 }
 
 func (c *candidate) same(other *candidate) bool {
-	return slices.Equal(c.Commands, other.Commands) && slices.Equal(c.Manual, other.Manual) && (len(c.Commands) > 0 || c.Summary == other.Summary)
+	// Joined fixes may name the same parts in another order.
+	spelledOut := len(c.Commands) > 0 || len(c.parts) > 1 && len(other.parts) > 1
+	return slices.Equal(c.Commands, other.Commands) && slices.Equal(c.Manual, other.Manual) && (spelledOut || c.Summary == other.Summary)
 }
 
 // needlessBeside reports whether a fix of several parts holds one that works on its own.
@@ -117,7 +126,7 @@ func ranked(candidates []*candidate) []report.Fix {
 		if a.Simulation != report.Passed || b.Simulation != report.Passed {
 			return cmp.Compare(slices.Index(order, a.Simulation), slices.Index(order, b.Simulation))
 		}
-		return cmp.Or(cmp.Compare(a.shared(), b.shared()), cmp.Compare(a.RestartsPods, b.RestartsPods), cmp.Compare(len(a.Manual), len(b.Manual)))
+		return cmp.Or(cmp.Compare(a.reach(), b.reach()), cmp.Compare(a.RestartsPods, b.RestartsPods), cmp.Compare(len(a.Manual), len(b.Manual)))
 	})
 	fixes := make([]report.Fix, len(distinct))
 	for i, c := range distinct {

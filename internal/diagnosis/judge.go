@@ -43,7 +43,7 @@ func judge(out *whatif.Outcome, a aim, goal rule.Goal) (report.SimulationResult,
 	case short == nil:
 		return report.Failed, words
 	case short.Unjudged:
-		return report.NotRun, "a gate, or a scheduler with rules of its own, decides on these pods"
+		return report.NotRun, "a gate, or a scheduler that is silent or has rules of its own, decides on these pods"
 	case short.Karpenter:
 		return report.NotRun, "it rests on Karpenter launching a node, and its instance types cannot be seen"
 	case out.AtZero && short.Unplaced != nil:
@@ -69,7 +69,7 @@ func starts(out *whatif.Outcome, a aim) (met bool, words string, short *whatif.F
 		if fate.Short > others {
 			left, short = left+fate.Short-others, cmp.Or(short, fate)
 		}
-		running, rolled = running+fate.Running, rolled || fate.Stopped > 0
+		running, rolled = running+min(fate.Running, fate.Want), rolled || fate.Stopped > 0
 	}
 	switch {
 	case total == 0:
@@ -106,6 +106,8 @@ func conditions(out *whatif.Outcome) string {
 // trouble says what keeps a workload short.
 func trouble(out *whatif.Outcome, fate *whatif.Fate) string {
 	switch {
+	case fate.Lost > 0 && fate.Workload.Batch():
+		return "the Job would pass its backoffLimit, and fail"
 	case fate.Lost > 0:
 		return "nothing would replace its pod"
 	case fate.Addressless != nil:

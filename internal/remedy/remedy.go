@@ -143,15 +143,24 @@ func (p Problem) sharesDomain() bool {
 // OneAtATime lets an old pod leave before its successor is placed. The replicas that are missing already count against maxUnavailable.
 func (p Problem) OneAtATime() rule.Fix {
 	short := 1 + p.missing()
-	return rule.Fix{
-		Summary: "Let one old pod leave before its successor starts", GivesUp: "Each rollout then runs " + term.Count(short, "replica") + " short for a while",
+	fix := rule.Fix{
+		Summary: "Let one old pod leave before its successor starts", GivesUp: "Each rollout then runs 1 replica short for a while",
 		Changes: []change.Change{change.Pace{Workload: p.Workload, Rollout: snapshot.Rollout{MaxSurge: new(intstr.FromInt32(0)), MaxUnavailable: new(intstr.FromInt(short))}}},
 	}
+	switch {
+	case short > 1:
+		fix.Summary, fix.Drastic = fmt.Sprintf("Raise maxUnavailable to %d so that an old pod may leave", short), true
+		fix.GivesUp = fmt.Sprintf("One more pod stops now, and any later rollout would stop %d at once: set it back when this one is done", short)
+	case p.Workload.Desired() == 1:
+		fix.Drastic, fix.GivesUp = true, "Its only pod is then down for a while in each rollout"
+	}
+	return fix
 }
 
-// OwnPredecessor reports whether a pod in the way is an older one of the same Deployment.
+// OwnPredecessor reports whether a pod in the way is an older one of the same workload, of a kind that surges.
 func (p Problem) OwnPredecessor(holder *snapshot.Pod) bool {
-	return holder != nil && p.Workload.Ref.Kind == "Deployment" && p.Cluster.WorkloadOf(holder) == p.Workload && cluster.Revision(holder) != cluster.Revision(p.Pod)
+	surges := p.Workload.Ref.Kind == "Deployment" || p.Workload.Ref.Kind == "DaemonSet"
+	return holder != nil && surges && p.Cluster.WorkloadOf(holder) == p.Workload && cluster.Revision(holder) != cluster.Revision(p.Pod)
 }
 
 // Surging reports whether all the replicas wanted have a node, so that only a rollout's extra pods wait.

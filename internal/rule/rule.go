@@ -79,6 +79,8 @@ type Fix struct {
 	GivesUp string
 	// Shared marks a fix that touches nodes or pods that others rely on.
 	Shared bool
+	// Drastic marks a fix that costs much of a workload's availability, and so comes last.
+	Drastic bool
 	// Tempting fixes are what people reach for, so a failure is worth telling.
 	Tempting bool
 	// Futile is why the fix cannot work, where that is known without trying it.

@@ -100,20 +100,26 @@ func (s *Snapshot) inferPodCover(withReplicaSets bool) Cover {
 		return Cover{Extent: Partial, Reason: reason}
 	case missing > missingWhereRead+2 || beyondChurn(missing, len(s.Pods)):
 		return Cover{Extent: SomeNamespaces, Namespaces: slices.Sorted(maps.Keys(namespaces)), Reason: reason}
-	case namespaces["kube-system"] || !slices.ContainsFunc(s.Nodes, (*Node).ranSystemPods):
-		return Cover{Extent: Whole}
-	case len(namespaces) == 1:
+	case namespaces["kube-system"]:
+	case len(namespaces) == 1 && s.nodesHold("kube-proxy", "amazon-k8s-cni", "coredns", "mirrored-coredns-coredns", "cilium", "flannel"):
 		return Cover{Extent: SomeNamespaces, Namespaces: slices.Sorted(maps.Keys(namespaces)), Reason: "all are of one namespace, as if listed without -A"}
+	case s.nodesHold("kube-proxy", "amazon-k8s-cni"): // the others run in other namespaces too
+		return Cover{Extent: Partial, Reason: "those of kube-system are not in the input"}
 	}
-	return Cover{Extent: Partial, Reason: "those of kube-system are not in the input"}
+	return Cover{Extent: Whole}
 }
 
-// ranSystemPods reports whether the node holds the image of an agent that runs in kube-system.
-func (n *Node) ranSystemPods() bool {
-	return slices.ContainsFunc(n.Images, func(image Image) bool {
-		name, _, _ := strings.Cut(path.Base(image.Name), ":")
-		return slices.Contains([]string{"kube-proxy", "kube-proxy-amd64", "kube-proxy-arm64", "amazon-k8s-cni"}, strings.TrimSuffix(name, "@sha256"))
-	})
+// nodesHold reports whether any node has pulled one of these images, and so has run a system pod.
+func (s *Snapshot) nodesHold(images ...string) bool {
+	for _, node := range s.Nodes {
+		for _, image := range node.Images {
+			name, _, _ := strings.Cut(strings.ReplaceAll(path.Base(image.Name), "@", ":"), ":")
+			if slices.Contains(images, strings.TrimSuffix(strings.TrimSuffix(name, "-amd64"), "-arm64")) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (s *Snapshot) inferNodeCover() Cover {

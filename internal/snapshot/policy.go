@@ -32,6 +32,8 @@ type Budget struct {
 	MaxUnavailable *intstr.IntOrString   `json:"maxUnavailable,omitempty"`
 	Allowed        int                   `json:"disruptionsAllowed,omitzero"`
 	DesiredHealthy int                   `json:"desiredHealthy,omitzero"`
+	// FreesUnready is the policy AlwaysAllow, under which a pod that is not ready may always be evicted.
+	FreesUnready bool `json:"freesUnready,omitzero"`
 }
 
 // PriorityClass is a PriorityClass.
@@ -79,6 +81,7 @@ func (b *Builder) budget(in *policyv1.PodDisruptionBudget) *Budget {
 	return &Budget{
 		Meta: b.meta(&in.ObjectMeta), Selector: in.Spec.Selector, MinAvailable: in.Spec.MinAvailable, MaxUnavailable: in.Spec.MaxUnavailable,
 		Allowed: int(in.Status.DisruptionsAllowed), DesiredHealthy: int(in.Status.DesiredHealthy),
+		FreesUnready: valueOf(in.Spec.UnhealthyPodEvictionPolicy) == policyv1.AlwaysAllow,
 	}
 }
 

@@ -30,7 +30,9 @@ type Workload struct {
 	// Existing is how many pods the controller says that it has.
 	Existing int  `json:"existing,omitzero"`
 	Paused   bool `json:"paused,omitzero"`
-	Rollout  `json:"rollout,omitzero"`
+	// Retries is how many more pods a Job may lose before it fails. It is nil where a disruption does not count.
+	Retries *int `json:"retries,omitempty"`
+	Rollout `json:"rollout,omitzero"`
 	// CreateFailure is the ReplicaFailure condition while it holds.
 	CreateFailure *Condition `json:"createFailure,omitempty"`
 	// Progressed is when a Deployment's rollout last moved.
@@ -184,12 +186,18 @@ func (b *Builder) statefulSet(in *appsv1.StatefulSet) *Workload {
 func (b *Builder) daemonSet(in *appsv1.DaemonSet) *Workload {
 	w := b.workload("DaemonSet", &in.ObjectMeta, in.Spec.Selector, &in.Spec.Template, &in.Status.DesiredNumberScheduled)
 	w.Existing, w.Strategy = int(in.Status.CurrentNumberScheduled), string(in.Spec.UpdateStrategy.Type)
+	if rolling := in.Spec.UpdateStrategy.RollingUpdate; rolling != nil {
+		w.MaxSurge, w.MaxUnavailable = rolling.MaxSurge, rolling.MaxUnavailable
+	}
 	return w
 }
 
 func (b *Builder) job(in *batchv1.Job) *Workload {
 	w := b.workload("Job", &in.ObjectMeta, nil, &in.Spec.Template, in.Spec.Parallelism)
-	w.Existing, w.Paused = int(in.Status.Active), valueOf(in.Spec.Suspend)
+	w.Existing, w.Paused, w.Retries = int(in.Status.Active), valueOf(in.Spec.Suspend), retriesOf(in)
+	if w.Paused {
+		w.Replicas = 0
+	}
 	if in.Spec.Completions != nil {
 		w.Replicas = max(min(w.Replicas, int(*in.Spec.Completions-in.Status.Succeeded)), 0)
 	}
@@ -200,6 +208,20 @@ func (b *Builder) job(in *batchv1.Job) *Workload {
 		}
 	}
 	return w
+}
+
+func retriesOf(job *batchv1.Job) *int {
+	for _, rule := range valueOf(job.Spec.PodFailurePolicy).Rules {
+		for _, condition := range rule.OnPodConditions {
+			if condition.Type == corev1.DisruptionTarget && rule.Action == batchv1.PodFailurePolicyActionIgnore {
+				return nil
+			}
+		}
+	}
+	if job.Spec.BackoffLimit == nil { // a manifest, whose pods no trial has yet to lose
+		return nil
+	}
+	return new(max(int(*job.Spec.BackoffLimit-job.Status.Failed), 0))
 }
 
 func (b *Builder) cronJob(in *batchv1.CronJob) *Workload {
@@ -218,4 +240,14 @@ func (r Rollout) Allowance(replicas int) (surge, unavailable int) {
 		unavailable = 1
 	}
 	return surge, unavailable
+}
+
+// DaemonAllowance is Allowance for a DaemonSet, which rounds both up and either surges or takes away.
+func (r Rollout) DaemonAllowance(nodes int) (surge, unavailable int) {
+	surge, _ = intstr.GetScaledValueFromIntOrPercent(intstr.ValueOrDefault(r.MaxSurge, intstr.FromInt32(0)), nodes, true)
+	unavailable, _ = intstr.GetScaledValueFromIntOrPercent(intstr.ValueOrDefault(r.MaxUnavailable, intstr.FromInt32(1)), nodes, true)
+	if surge > 0 {
+		return surge, 0
+	}
+	return 0, max(unavailable, 1)
 }

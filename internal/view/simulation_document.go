@@ -59,7 +59,7 @@ type Movement struct {
 	Start int `json:"start"`
 	Move  int `json:"move"`
 	Stop  int `json:"stop"`
-	// Lost pods have no controller to replace them.
+	// Lost pods have no controller to replace them, or their Job fails.
 	Lost int `json:"lost"`
 	// NotCreated pods are refused by admission, or wait for their turn in a StatefulSet.
 	NotCreated int `json:"notCreated"`

@@ -94,13 +94,16 @@ func (s *Scenario) applyWorkload(written *snapshot.Workload) error {
 	case object.Kind == "Deployment" && object.Paused:
 		s.Add("Apply "+name+size+"; it is paused, and rolls nothing out", scale...)
 	case same:
-		if object.Kind == "Deployment" {
+		if object.Kind == "Deployment" || object.Kind == "DaemonSet" {
 			scale = append(scale, change.Pace{Workload: w, Rollout: object.Rollout})
 		}
 		s.Add("Apply "+name+size+"; its pod template is unchanged", scale...)
 	default:
 		if old == nil {
 			s.caveats = append(s.caveats, "the present template of "+w.Name()+" was not read, so the manifest is taken to differ")
+		}
+		if old != nil && old.Paused {
+			s.caveats = append(s.caveats, w.Name()+" is paused, so this is what follows once it is resumed")
 		}
 		object.Template = withInjected(w, object.Template)
 		s.replace("Apply a new pod template to "+name+size, w, &object, scale...)

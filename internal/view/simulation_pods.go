@@ -85,7 +85,9 @@ func changeOf(c *cluster.Cluster, out *whatif.Outcome, fate *whatif.Fate) Worklo
 
 func whyShort(out *whatif.Outcome, fate *whatif.Fate) string {
 	var reasons []string
-	if fate.Lost > 0 {
+	if fate.Lost > 0 && fate.Workload.Batch() {
+		reasons = append(reasons, "the Job would pass its backoffLimit, fail, and stop all of its pods")
+	} else if fate.Lost > 0 {
 		reasons = append(reasons, "no controller would replace it")
 	}
 	if fate.Waiting != nil {

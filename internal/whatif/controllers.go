@@ -5,8 +5,6 @@ import (
 	"slices"
 
 	"github.com/nodefit/kubectl-nodefit/internal/cluster"
-	"github.com/nodefit/kubectl-nodefit/internal/fit"
-	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
 )
 
 // reconcile takes one step that a team's controller would take.
@@ -92,39 +90,5 @@ func (t *trial) reconcileInOrder(x *team) {
 		t.remove(x, x.members[len(x.members)-1])
 	case x.count(isOld) > 0 && x.count(available) == x.want:
 		t.remove(x, slices.MaxFunc(cluster.Where(x.members, isOld), byOrdinal))
-	}
-}
-
-// reconcileDaemons replaces the old pods that do not run at once, and the others in turn.
-func (t *trial) reconcileDaemons(x *team) {
-	for _, m := range cluster.Where(x.members, func(m *member) bool { return m.old && !isRunning(m) }) {
-		t.remove(x, m)
-	}
-	if old := cluster.Where(x.members, isOld); old != nil && len(x.vacant) == 0 && x.count(isRunning) == len(x.members) {
-		t.remove(x, pick(t.tie, old))
-	}
-	x.vacant = slices.DeleteFunc(x.vacant, func(name string) bool {
-		if node := t.now.Node(name); node == nil || x.model != nil && !fit.Admits(x.model, node) {
-			x.fate.Ran = min(x.fate.Ran, len(x.members))
-			return true
-		}
-		return t.create(x, name)
-	})
-}
-
-// offerNodes gives a DaemonSet the nodes that it admits and has no pod on.
-func (t *trial) offerNodes(x *team) {
-	served := map[string]bool{}
-	for _, m := range x.members {
-		served[cmp.Or(m.NodeName, m.Pin)] = true
-	}
-	for _, node := range t.now.AllNodes() {
-		if !served[node.Name] && x.model != nil && fit.Admits(x.model, node) {
-			x.vacant = append(x.vacant, node.Name)
-			// An added node came with a copy of the old pod.
-			for _, twin := range cluster.Where(node.Pods, func(p *snapshot.Pod) bool { return p.Daemon() && t.WorkloadOf(p).Ref == x.Ref }) {
-				t.now.Unbind(twin)
-			}
-		}
 	}
 }

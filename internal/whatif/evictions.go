@@ -1,17 +1,14 @@
 package whatif
 
 import (
-	"cmp"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
-	"github.com/nodefit/kubectl-nodefit/internal/admit"
 	"github.com/nodefit/kubectl-nodefit/internal/blocker"
 	"github.com/nodefit/kubectl-nodefit/internal/cluster"
-	"github.com/nodefit/kubectl-nodefit/internal/fit"
 	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
 )
 
@@ -43,41 +40,6 @@ func (t *trial) enforce(node *cluster.Node) {
 	t.followLabels(before, t.now.Node(node.Name))
 }
 
-// followLabels brings DaemonSets to a node that now admits them, and takes away those that it no longer matches.
-func (t *trial) followLabels(before, after *cluster.Node) {
-	for _, w := range t.daemonSets() {
-		model := cmp.Or(w.Newest(), admit.Pod(t.now, w, 0))
-		if model == nil {
-			continue
-		}
-		// A pod's own affinity names its node; only the template shows what else it demands.
-		if template := w.Template(); template != nil {
-			model = &snapshot.Pod{Shape: model.Shape.Clone()}
-			model.Shape.Affinity = template.Shape.Affinity
-		}
-		own := slices.IndexFunc(after.Pods, func(p *snapshot.Pod) bool { return t.WorkloadOf(p) == w })
-		switch {
-		case own < 0 && fit.Admits(model, after) && !fit.Admits(model, before):
-			x := t.team(w)
-			if !slices.Contains(x.vacant, after.Name) && x.count(func(m *member) bool { return m.Pin == after.Name }) == 0 {
-				x.vacant = append(x.vacant, after.Name)
-			}
-		case own >= 0 && !fit.Selects(model.Shape, after) && fit.Selects(model.Shape, before):
-			t.removePod(after.Pods[own])
-			x := t.team(w)
-			x.vacant = slices.DeleteFunc(x.vacant, func(name string) bool { return name == after.Name })
-			x.fate.Ran = min(x.fate.Ran, len(x.members))
-		}
-	}
-}
-
-func (w *World) daemonSets() []*cluster.Workload {
-	if w.daemons == nil {
-		w.daemons = append([]*cluster.Workload{}, cluster.Where(w.AllWorkloads(), func(w *cluster.Workload) bool { return w.Ref.Kind == "DaemonSet" })...)
-	}
-	return w.daemons
-}
-
 // evict takes from the nodes being drained what the budgets allow now.
 func (t *trial) evict() {
 	t.dropOrphans()
@@ -86,17 +48,6 @@ func (t *trial) evict() {
 		if node := t.now.Node(name); node != nil {
 			if why := t.drain(node); why != nil {
 				t.out.Blocked, t.out.Undrained = append(t.out.Blocked, why...), append(t.out.Undrained, Undrained{name, why})
-			}
-		}
-	}
-}
-
-// dropOrphans deletes the DaemonSet pods that wait for a node which was removed.
-func (t *trial) dropOrphans() {
-	for _, x := range t.teams {
-		if x.Ref.Kind == "DaemonSet" {
-			for _, m := range cluster.Where(x.members, func(m *member) bool { return t.Node(m.Pin) != nil && t.now.Node(m.Pin) == nil }) {
-				t.remove(x, m)
 			}
 		}
 	}
@@ -135,6 +86,8 @@ func (t *trial) heldByBudget(pod *snapshot.Pod) string {
 		return ""
 	case len(budgets) > 1:
 		return "more than one budget covers pod " + pod.Key()
+	case budgets[0].FreesUnready && !pod.Ready:
+		return ""
 	}
 	// A pod that is not ready may go while the budget is met without it.
 	if slack := t.slack(budgets[0], pod); slack > 0 || slack == 0 && !pod.Ready && budgets[0].DesiredHealthy > 0 {

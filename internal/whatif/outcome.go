@@ -72,7 +72,7 @@ type Fate struct {
 	Refusal string
 	// Karpenter is set where it may launch a node for the waiting pods.
 	Karpenter bool
-	// Unjudged is set where a gate, or a scheduler with rules of its own, keeps them waiting.
+	// Unjudged is set where a gate, or a scheduler that is silent or has rules of its own, keeps them waiting.
 	Unjudged bool
 }
 
@@ -121,7 +121,7 @@ func (t *trial) outcome() *Outcome {
 		f := &x.fate
 		f.Workload, f.Want, f.Running, f.Short = x.Workload, x.want, x.count(isRunning), x.short()
 		if x.Ref.Kind == "DaemonSet" {
-			f.Want = len(x.members) + len(x.vacant)
+			f.Want = x.homes()
 		}
 		for _, m := range x.members {
 			switch m.state {
@@ -129,13 +129,16 @@ func (t *trial) outcome() *Outcome {
 				if f.Waiting = append(f.Waiting, m.Pod); !m.old {
 					f.Unplaced = m.Pod
 				}
-				f.Unjudged = f.Unjudged || gated(m.Pod) || x.distrusted == m.Shape.Scheduler()
 			case addressless:
 				f.Addressless = append(f.Addressless, m.Pod)
 			case stalled:
 				f.Stalled = append(f.Stalled, m.Pod)
 			}
 		}
+		// What holds an old pod says nothing of the one that is to replace it.
+		f.Unjudged = slices.ContainsFunc(x.members, func(m *member) bool {
+			return m.state == waiting && (!m.old || f.Unplaced == nil) && (gated(m.Pod) || x.distrusted == m.Shape.Scheduler())
+		})
 		if f.Short == 0 {
 			f.Refusal = ""
 		}

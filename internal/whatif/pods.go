@@ -98,7 +98,7 @@ func (t *trial) removePod(pod *snapshot.Pod) {
 	}
 	x := t.team(t.now.WorkloadOf(pod))
 	if i := slices.IndexFunc(x.members, func(m *member) bool { return m.Name == pod.Name }); i >= 0 {
-		t.remove(x, x.members[i])
+		t.lose(x, x.members[i])
 	} else { // a new node's DaemonSet pod
 		t.now.Unbind(pod)
 	}
@@ -111,7 +111,7 @@ func (t *trial) remove(x *team, m *member) {
 	if m.state == running && m.Ready {
 		t.spare(m.Pod, -1)
 	}
-	node := cmp.Or(m.NodeName, m.Pin)
+	node := m.home()
 	gone := t.now.Node(node) == nil
 	if m.NodeName != "" && !gone {
 		t.opened[node] = true
@@ -122,7 +122,9 @@ func (t *trial) remove(x *team, m *member) {
 			x.fate.Ran--
 		}
 	case daemon:
-		x.vacant = append(x.vacant, node)
+		if !slices.ContainsFunc(x.members, func(other *member) bool { return other.home() == node }) {
+			x.vacant = append(x.vacant, node)
+		}
 	case x.Bare():
 		x.want, x.fate.Lost = 0, 1
 	}
@@ -148,7 +150,7 @@ func (t *trial) settle(x *team, m *member, node *cluster.Node) {
 	switch {
 	case !t.Network.HasAddress(node, pod):
 		m.state = addressless
-	case x.sick || !node.Ready():
+	case x.sick && !m.old || !node.Ready():
 		m.state = stalled
 	default:
 		m.state, pod.Phase, pod.Ready, pod.Trouble = running, corev1.PodRunning, true, nil

@@ -21,7 +21,7 @@ type team struct {
 	members []*member
 	// model is the pod that it would create now, and nil if that is unknown.
 	model *snapshot.Pod
-	// pace is how a Deployment rolls out.
+	// pace is how it rolls out.
 	pace snapshot.Rollout
 	// vacant are the nodes on which a DaemonSet is to have a pod and has none.
 	vacant []string
@@ -31,7 +31,7 @@ type team struct {
 	sick bool
 	// barred is why admission refuses its pods, where that is beyond the model.
 	barred string
-	// distrusted names a scheduler that refuses its pods though they fit.
+	// distrusted names a scheduler that refuses its pods though they fit, or does not answer.
 	distrusted string
 	// snubbed marks pods for which the autoscaler does nothing though it could.
 	snubbed bool
@@ -88,6 +88,7 @@ func (t *trial) team(w *cluster.Workload) *team {
 		x.sick = x.sick || !m.old && pod.Trouble.Telling() && pod.BoundNotStarted()
 	}
 	x.sick = x.sick && x.count(func(m *member) bool { return m.ran && !m.old }) == 0
+	x.sick = x.sick || w.CrashingSuccessors() != nil
 	x.fate.WasShort = x.short()
 	t.learnFromRefusals(x)
 	return x
@@ -139,6 +140,10 @@ func (t *trial) learnFromRefusals(x *team) {
 			x.barred = controller.CreateFailure.Message
 		}
 	}
+	if i := slices.IndexFunc(x.members, t.unheard); i >= 0 {
+		x.distrusted = x.members[i].Shape.Scheduler()
+		return
+	}
 	i := slices.IndexFunc(x.members, func(m *member) bool {
 		return m.state == waiting && !gated(m.Pod) && (m.Refusal != nil || t.Age(m.Created) >= grace)
 	})
@@ -154,6 +159,12 @@ func (t *trial) learnFromRefusals(x *team) {
 		d := ca.Decide(pod, judge.WithDefaults())
 		x.snubbed = d.Ignored == "" && ca.Halt == nil && (d.Arrival == nil || d.Arrival.Overdue) && slices.ContainsFunc(d.Groups, autoscale.Verdict.Grows)
 	}
+}
+
+// unheard reports a pod whose scheduler has shown no sign of life: the default one for a while, or another at all.
+func (t *trial) unheard(m *member) bool {
+	silent := m.state == waiting && !gated(m.Pod) && m.Refusal == nil && m.Unseen == 0 && !m.Created.IsZero() && t.LastEvent(m.Pod, "FailedScheduling") == nil
+	return silent && (t.Age(m.Created) >= grace || m.Shape.Scheduler() != corev1.DefaultSchedulerName)
 }
 
 func gated(pod *snapshot.Pod) bool {
@@ -186,7 +197,7 @@ func isOld(m *member) bool     { return m.old }
 func (x *team) short() int {
 	want := x.want
 	if x.Ref.Kind == "DaemonSet" {
-		want = len(x.members) + len(x.vacant)
+		want = x.homes()
 	}
 	return max(want-x.count(func(m *member) bool { return isRunning(m) && !m.old }), 0)
 }
@@ -194,6 +205,7 @@ func (x *team) short() int {
 // revise does to a team what the printed commands do to its workload.
 func (t *trial) revise(x *team, intent *change.Intent) {
 	if intent.Replicas != nil {
+		t.scaleInProportion(x, *intent.Replicas)
 		x.want = *intent.Replicas
 	}
 	if intent.Rollout != nil {

@@ -74,6 +74,8 @@ type trial struct {
 	// charged is what quotas count beyond the capture, and spared the same for disruption budgets.
 	charged map[string]int64
 	spared  map[*snapshot.Budget]int
+	// failures counts the pods that each Job has lost.
+	failures map[*snapshot.Workload]int
 	// moves counts all that has happened, so that a round without any ends the trial.
 	moves int
 }
@@ -85,6 +87,7 @@ func (w *World) Play(changes []change.Change, watched []*cluster.Workload, tie T
 	t := &trial{
 		World: w, plan: plan, now: plan.Cluster, tie: tie, out: &Outcome{After: plan.Cluster, Added: len(plan.Added)},
 		teamOf: map[snapshot.Ref]*team{}, opened: map[string]bool{}, charged: map[string]int64{}, spared: map[*snapshot.Budget]int{},
+		failures: map[*snapshot.Workload]int{},
 	}
 	t.spend(len(w.AllNodes()))
 	t.begin(watched)

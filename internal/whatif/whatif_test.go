@@ -2,6 +2,7 @@ package whatif_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -152,4 +153,68 @@ func TestNamingAWorkloadGetsItSimulated(t *testing.T) {
 	want(t, first.Fixes[0], report.Passed, 0, "6 of 6")
 	want(t, last.Fixes[0], report.NotRun, 0, "name the workload")
 	want(t, c.Text("-o", "json", "deploy/"+last.Subjects[0].Name).Diagnosis().One(taintRule).Fixes[0], report.Passed, 0, "6 of 6")
+}
+
+func TestNoFixPassesWhileItsSchedulerIsSilent(t *testing.T) {
+	c := clustertest.New(t)
+	c.Nodes("n", 2).Label("pool=general")
+	c.Deployment("shop/web").Select("pool=genral").Edit(func(s *corev1.PodSpec) { s.SchedulerName = "volcano" }).Pending(2).Unseen()
+	fixes := c.Diagnose().One("selector-matches-no-node").Fixes
+	want(t, fixes[0], report.Passed, 0, "2 of 2")
+	for _, fix := range fixes {
+		if fix.Simulation == report.Passed && !strings.Contains(fix.Commands[0], "default-scheduler") {
+			t.Errorf("%q passed", fix.Summary)
+		}
+	}
+}
+
+func TestRoomDoesNotMendARolloutThatCrashes(t *testing.T) {
+	c := clustertest.New(t)
+	web := c.Deployment("shop/web").Requests("cpu=1").Replicas(4)
+	web.Fill(c.Node("n"), 3).Age(time.Hour)
+	web.Rollout().Running("n").Age(30 * time.Minute).Edit(func(p *corev1.Pod) {
+		p.Status.Conditions = nil
+		p.Status.ContainerStatuses = []corev1.ContainerStatus{{Name: "app", State: corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "CrashLoopBackOff"}}}}
+	})
+	web.Pending(1)
+	f := c.Diagnose().One("insufficient-resource").Says("its new pods crash").Advises("-c app --previous")
+	for _, fix := range f.Fixes {
+		if fix.Simulation == report.Passed {
+			t.Errorf("%q passed: %s", fix.Summary, fix.Outcome)
+		}
+	}
+}
+
+func TestASurgingDaemonSetIsToldToReplaceInPlace(t *testing.T) {
+	c := clustertest.New(t)
+	log := c.DaemonSet("shop/log").HostPort(9100)
+	log.Object.(*appsv1.DaemonSet).Spec.UpdateStrategy.RollingUpdate = &appsv1.RollingUpdateDaemonSet{MaxSurge: new(intstr.FromInt32(1))}
+	log.Fill(c.Nodes("n", 3), 1).Age(time.Hour)
+	log.Rollout().PendingFor("n-1")
+	fix := fixOf(t, c.Diagnose(), "host-port-taken", "Let one old pod leave")
+	want(t, fix, report.Passed, 3, "3 of 3")
+	wantAll(t, fix.Commands, `{"updateStrategy":{"rollingUpdate":{"maxSurge":0,"maxUnavailable":1}`)
+}
+
+func TestAFixThatTakesTheOnlyPodDownComesLast(t *testing.T) {
+	c := clustertest.New(t)
+	web := c.Deployment("shop/web").Requests("nvidia.com/gpu=1")
+	web.Fill(c.Node("n").Size("nvidia.com/gpu=1"), 1).Age(time.Hour)
+	web.Rollout().Pending(1)
+	fixes := c.Diagnose().One("insufficient-resource").Fixes
+	last := fixes[len(fixes)-1]
+	want(t, last, report.Passed, 1, "1 of 1")
+	wantAll(t, last.Caveats, "Its only pod is then down")
+}
+
+func TestPartsInAnotherOrderAreOneFix(t *testing.T) {
+	c := clustertest.New(t)
+	c.Node("n").Label("pool=batch").Taint("dedicated=batch:NoSchedule")
+	c.Job("shop/train").Select("pool=bacth").Pending(1)
+	passed := slices.DeleteFunc(c.Diagnose().One(taintRule).Fixes, func(fix report.Fix) bool {
+		return fix.Simulation != report.Passed || !strings.Contains(fix.Summary, "olerate") || !strings.Contains(fix.Summary, "elect pool=batch")
+	})
+	if len(passed) != 1 {
+		t.Errorf("got %+v", passed)
+	}
 }

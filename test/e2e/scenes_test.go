@@ -83,6 +83,11 @@ var ownerScenes = []scene{
 	{name: "parallel StatefulSet", nodes: zoned(2), props: props{with(statefulSet("db", 2, asking("memory: 20Gi")), "spec: {podManagementPolicy: Parallel}")}, fixes: []string{"Lower"}},
 	crowded("DaemonSet", daemonSet("agent", asking("cpu: 1")), "Let the DaemonSet preempt", "Lower"),
 	crowded("DaemonSet on delete, with a priority", with(daemonSet("agent", asking("cpu: 1"), "priority: 0"), "spec: {updateStrategy: {type: OnDelete}}"), "Let the DaemonSet preempt"),
+	{
+		name: "DaemonSet that surges onto its own port", nodes: zoned(2),
+		props: props{with(daemonSet("agent", hostPort), "spec: {updateStrategy: {rollingUpdate: {maxSurge: 1, maxUnavailable: 0}}}")},
+		then:  []string{"set image daemonset/agent app=app:2"}, fixes: []string{"Let one old pod leave"},
+	},
 	{name: "Job", nodes: setAside, props: props{job("etl", 2)}, fixes: []string{"Tolerate"}},
 	{name: "CronJob", nodes: setAside, props: props{cronJob("etl")}, then: []string{"create job now --from=cronjob/etl"}, fixes: []string{"Tolerate"}},
 	{name: "bare pod", nodes: setAside, props: props{barePod("debug")}, fixes: []string{"Tolerate"}},
@@ -91,6 +96,7 @@ var ownerScenes = []scene{
 var placementScenes = []scene{
 	{name: "minDomains", nodes: zoned(2), props: web(3, spreading(overZones, "minDomains: 3"), spreading(overNodes, "whenUnsatisfiable: ScheduleAnyway")), fixes: []string{"Drop minDomains"}},
 	{name: "spread counts a tainted zone", nodes: zoned(3, reserved), props: web(4, spreading(overZones, "matchLabelKeys: [pod-template-hash]")), fixes: []string{"Count only", "Make the spread"}},
+	{name: "spread counts a cordoned zone", nodes: zoned(3, lab.Cordoned()), props: web(4, spreading(overZones)), fixes: []string{"Uncordon"}},
 	{name: "spread over a missing label", nodes: zoned(2), props: web(2, spreading("rack")), fixes: []string{"Make the spread"}},
 	{name: "spread into a full zone", nodes: zoned(2), props: append(props{deployment("cache", 1, asking("cpu: 4"))}, web(3, asking("cpu: 100m"), spreading(overZones))...), fixes: []string{"Make the spread"}},
 	{name: "anti-affinity deadlock", nodes: zoned(3), props: web(3, avoiding(overNodes, "web")), then: []string{newImage}, fixes: []string{"Let one old pod leave"}},

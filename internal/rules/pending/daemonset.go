@@ -65,6 +65,9 @@ func findFullNodes(in *rule.Input, waits []*rule.Wait) []rule.Finding {
 	if hardest(&w, blocker.TooSmall) != nil { // no pod that could leave would make room
 		return f.With(append(problem.For(&b), rule.Advice("Keep the DaemonSet off nodes that are too small, or use larger ones", "Give it a node affinity, or run a lighter copy there"))...)
 	}
+	if w.Workload.Object != nil && problem.Surging() && succeedsInPlace(problem, &w) {
+		f.Fixes = append(f.Fixes, problem.OneAtATime())
+	}
 	if gainsVictims(nodes, w.Pod.Shape) {
 		preempt := problem.Edit("Let the DaemonSet preempt other pods", "The pods that it evicts must find room elsewhere", change.Prioritize{Class: "system-node-critical", Value: nodeCritical})
 		preempt.Shared, preempt.Tempting = true, true

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/nodefit/kubectl-nodefit/internal/autoscale"
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/nodefit/kubectl-nodefit/internal/blocker"
 	"github.com/nodefit/kubectl-nodefit/internal/cluster"
 	"github.com/nodefit/kubectl-nodefit/internal/remedy"
@@ -69,7 +71,7 @@ func findTooLarge(in *rule.Input, w *rule.Wait) []rule.Finding {
 	if remedy.MissingMilli(b) {
 		why += fmt.Sprintf("; %sm may have been meant", amount(b.Needed))
 	}
-	evidence := []string{why, room}
+	evidence := []string{why, defaulted(in, w, b.Name), room}
 	var least []string
 	for _, short := range cluster.Where(w.Blamed.Blockers, func(b blocker.Blocker) bool { return b.Size == blocker.TooSmall }) {
 		least = append(least, snapshot.Readable(short.Name, short.Needed+largest.Reserved.Get(short.Name))+" "+short.Name)
@@ -129,6 +131,27 @@ func settingContainer(shape *snapshot.Shape, resource string) (name, why string)
 	return largest.Name, fmt.Sprintf("Container %s asks for %s", largest.Name, asked)
 }
 
+// defaulted names the LimitRange that gave a container a request which its template does not make.
+func defaulted(in *rule.Input, w *rule.Wait, resource string) string {
+	template := w.Workload.Template()
+	if template == nil {
+		return ""
+	}
+	for _, c := range w.Pod.Shape.Containers {
+		unset := slices.ContainsFunc(template.Shape.Containers, func(written snapshot.Container) bool {
+			return written.Name == c.Name && written.Request(resource) == 0 && snapshot.ResourcesOf(written.Limits).Get(resource) == 0
+		})
+		for _, limits := range snapshot.In(in.LimitRanges, w.Pod.Namespace) {
+			if unset && c.Request(resource) > 0 && slices.ContainsFunc(limits.Limits, func(item corev1.LimitRangeItem) bool {
+				return snapshot.ResourcesOf(item.DefaultRequest).Get(resource) == c.Request(resource)
+			}) {
+				return fmt.Sprintf("Container %s sets no %s request: %s is the default of LimitRange %s", c.Name, resource, snapshot.Readable(resource, c.Request(resource)), limits.Key())
+			}
+		}
+	}
+	return ""
+}
+
 func findInsufficient(in *rule.Input, w *rule.Wait) []rule.Finding {
 	b := hardest(w, blocker.Occupied)
 	if b == nil || ofDaemonSet(w) || hardest(w, blocker.TooSmall) != nil || strandedOn(w) != nil {
@@ -171,7 +194,7 @@ func findInsufficient(in *rule.Input, w *rule.Wait) []rule.Finding {
 	if len(short) < len(nodes) {
 		summary = fmt.Sprintf("%s %s %s, and no eligible node has all of that free", w.Who(), w.Verb("needs", "each need"), w.Pod.Shape.Requests)
 	}
-	f := w.Blocked("", title, summary, sum, largestUser(in, short, b.Name), lingering(in, short, b.Name), preemption(in, w), idleAutoscaler(in, w))
+	f := w.Blocked("", title, summary, sum, defaulted(in, w, b.Name), largestUser(in, short, b.Name), lingering(in, short, b.Name), preemption(in, w), idleAutoscaler(in, w))
 	f.Facts.Resource, f.Facts.Cause, f.Table = b.Name, cause, rule.Fullness(nodes, b.Name)
 	problem := remedy.Of(in, w)
 	fixes := problem.For(b)
@@ -186,12 +209,16 @@ func findInsufficient(in *rule.Input, w *rule.Wait) []rule.Finding {
 	if w.Workload.Object != nil && problem.Surging() && succeedsInPlace(problem, w) {
 		fixes = append(fixes, problem.OneAtATime())
 	}
+	if crashing := w.Workload.CrashingSuccessors(); crashing != nil && problem.Surging() {
+		f.Evidence = slices.Insert(f.Evidence, 0, "The rollout stands still because its new pods crash, and so holds room for both revisions: "+rule.PodList(crashing))
+		fixes = append(fixes, rule.Look("Mend the crash, or undo the rollout", crashing[0].Namespace, "logs", crashing[0].Name, "-c", crashing[0].Trouble.Container, "--previous"))
+	}
 	return f.With(append(fixes, otherPools(in, w)...)...)
 }
 
-// succeedsInPlace reports whether a rollout's new pod would fit where an old one is, and leave another serving.
+// succeedsInPlace reports whether a rollout's new pod would fit where an old one is.
 func succeedsInPlace(problem remedy.Problem, w *rule.Wait) bool {
-	return w.Workload.Desired() > 1 && slices.ContainsFunc(w.Blamed.Nodes, func(n *cluster.Node) bool {
+	return slices.ContainsFunc(w.Blamed.Nodes, func(n *cluster.Node) bool {
 		old := slices.IndexFunc(n.Pods, problem.OwnPredecessor)
 		return old >= 0 && n.Without(n.Pods[old]).Holds(w.Pod.Shape.Requests) > 0
 	})

@@ -81,3 +81,13 @@ func TestTheWaitsOfAnOrdinaryDayAreExcused(t *testing.T) {
 		w.Rollout().Pending(1)
 	}).Is(report.Warning).Says("still serve").Advises("Let one old pod leave")
 }
+
+func TestARequestThatALimitRangeGaveIsTracedToIt(t *testing.T) {
+	c, _ := withNodes(t, 1)
+	c.Raw(`{apiVersion: v1, kind: LimitRange, metadata: {namespace: shop, name: defaults}, spec: {limits: [{type: Container, defaultRequest: {cpu: 8}}]}}`)
+	w := c.Deployment("shop/web").Requests("cpu=8")
+	w.Pending(1)
+	c.Diagnose().One("pod-larger-than-any-node").Omits("LimitRange")
+	w.Requests()
+	c.Diagnose().One("pod-larger-than-any-node").Says("8 is the default of LimitRange shop/defaults")
+}

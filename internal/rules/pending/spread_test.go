@@ -55,3 +55,12 @@ func TestSpreadBlocksPod(t *testing.T) {
 	c.Deployment("shop/web").Spread("rack").Pending(1)
 	c.Diagnose().One(rule).Has(report.Facts{Key: "rack"}).Says("rack is missing on both nodes").Advises("Label the nodes")
 }
+
+func TestACordonThatCapsASpreadMayBeLifted(t *testing.T) {
+	c, nodes := withNodes(t, 3)
+	nodes.Zones("a", "b", "c")[2:].Cordon()
+	w := c.Deployment("shop/web").Spread(corev1.LabelTopologyZone)
+	w.Running("n-1", "n-2")
+	w.Pending(2)
+	c.Diagnose().One("spread-counts-unusable-domain").Advises("kubectl uncordon n-3")
+}
