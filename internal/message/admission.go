@@ -13,6 +13,8 @@ type Refusal struct {
 	Unreachable bool
 	// Terminating is a namespace on its way out, where no pod is wanted.
 	Terminating bool
+	// Claim is one that is being deleted, for which a StatefulSet holds its pod back.
+	Claim string
 }
 
 // RefusalCause is who refused.
@@ -29,15 +31,16 @@ const (
 )
 
 var (
-	refusalLead = pattern(`^ (?:\(combined from similar events\) :)? (?:error from server \(\w+\) :)? (?:error creating(?: pod)? :|error when creating "[^"]*" :|create pod \S+ in statefulset \S+ failed error :)? (?:pods? "[^"]*" is forbidden :)?`)
-	quotaName   = pattern(`(?:exceeded|failed) quota ?: ([a-z0-9.-]+)`)
-	webhookName = pattern(`webhook "([^"]+)"`)
+	refusalLead  = pattern(`^ (?:\(combined from similar events\) :)? (?:error from server \(\w+\) :)? (?:error creating(?: pod)? :|error when creating "[^"]*" :|create pod \S+ in statefulset \S+ failed error :)? (?:pods? "[^"]*" is forbidden :)?`)
+	quotaName    = pattern(`(?:exceeded|failed) quota ?: ([a-z0-9.-]+)`)
+	leavingClaim = pattern(`pvc ([a-z0-9.-]+) is being deleted`)
+	webhookName  = pattern(`webhook "([^"]+)"`)
 )
 
 // ParseRefusal reads a FailedCreate event or a ReplicaFailure condition.
 func ParseRefusal(text string) Refusal {
 	r := Refusal{Text: strings.TrimSpace(refusalLead.ReplaceAllString(text, "")), Cause: OtherRefusal, Name: capture(quotaName, text)}
-	r.Terminating = fold(text).has("because it is being terminated")
+	r.Terminating, r.Claim = fold(text).has("because it is being terminated"), capture(leavingClaim, text)
 	switch f := fold(text); {
 	case webhookName.MatchString(text): // first, since a webhook may say anything
 		r.Cause, r.Name, r.Unreachable = Webhook, capture(webhookName, text), f.has("failed calling")

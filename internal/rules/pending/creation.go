@@ -128,6 +128,11 @@ func refusalFinding(impact rule.Impact, r message.Refusal, what string) rule.Fin
 	f := impact.Finding("", term.Sentence(by)+" refuses new pods", what+", refused by "+strings.TrimSuffix(by, ","))
 	f.Evidence = slices.Insert(f.Evidence, 0, "The API server says: "+term.Quoted(r.Text))
 	f.Facts.Cause, f.Fixes = string(r.Cause), []rule.Fix{fix}
+	if r.Claim != "" {
+		f.Title, f.Summary = "A claim that is being deleted holds up new pods", what+", as claim "+r.Claim+" is still being deleted"
+		f.Evidence[0], f.Facts.Claim = "The controller says: "+term.Quoted(r.Text), r.Claim
+		f.Fixes = []rule.Fix{rule.Look("See which pod or finalizer holds the claim; a new, empty one follows it", impact.Workload.Ref.Namespace, "describe", "persistentvolumeclaim", r.Claim)}
+	}
 	return f
 }
 

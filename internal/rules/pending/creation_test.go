@@ -30,6 +30,7 @@ func TestPodCreationRefused(t *testing.T) {
 		{denied, "webhook", "policy.example.com", "Change the pod template"},
 		{`Error creating: Internal error occurred: failed calling webhook "policy.example.com": context deadline exceeded`, "webhook", "cannot be called", "pods and Service"},
 		{forbidden + `violates PodSecurity "restricted:latest": runAsNonRoot != true`, "pod-security", "runAsNonRoot", "securityContext"},
+		{"create Pod web-1 in StatefulSet web failed error: pvc data-web-1 is being deleted", "admission", "claim data-web-1 is still being deleted", "describe persistentvolumeclaim data-web-1"},
 		{forbidden + `error looking up service account shop/web: serviceaccount "web" not found`, "admission", "serviceaccount", "what the message names"},
 	} {
 		c, _ := withNodes(t, 1)
