@@ -277,7 +277,7 @@ func TestAnOrderThatIsMadeAgainAndAgainIsOverdue(t *testing.T) {
 
 func TestAnEarlierFailureDoesNotTaintAFreshOrder(t *testing.T) {
 	const order, failed = "pod triggered scale-up: [{%s 2->3 (max: 3)}]", "Node scale up in zones z associated with this pod failed: GCE out of resources."
-	freshlyOrdered := func() (crowded, clustertest.Pods) {
+	freshlyOrdered := func(t *testing.T) (crowded, clustertest.Pods) {
 		c, g := newCrowded(t), generalUpTo(3)
 		g.Coming, g.Since = 1, time.Minute
 		c.Groups(g)
@@ -286,13 +286,13 @@ func TestAnEarlierFailureDoesNotTaintAFreshOrder(t *testing.T) {
 		return c, pods
 	}
 	t.Run("of another group", func(t *testing.T) {
-		c, pods := freshlyOrdered()
+		c, pods := freshlyOrdered(t)
 		pods.Event("TriggeredScaleUp", fmt.Sprintf(order, "spot")).Age(17 * time.Minute)
 		pods.Event("FailedScaleUp", failed).Age(16 * time.Minute)
 		c.Diagnose().Quiet().One("scale-up-in-progress")
 	})
 	t.Run("from before the pod needed a node", func(t *testing.T) {
-		c, _ := freshlyOrdered()
+		c, _ := freshlyOrdered(t)
 		c.Event("ConfigMap/kube-system/cluster-autoscaler-status", "FailedToScaleUpGroup", "Scale-up failed for group "+generalASG+": InsufficientInstanceCapacity").
 			From("cluster-autoscaler").Age(50 * time.Minute)
 		c.Diagnose().Quiet().One("scale-up-in-progress")
