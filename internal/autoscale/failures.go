@@ -1,6 +1,7 @@
 package autoscale
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -64,7 +65,7 @@ func (a *ClusterAutoscaler) failuresFor(pod *snapshot.Pod, group string) []*snap
 		ours := orders == nil
 		for _, order := range orders {
 			if !order.First.After(event.Last) {
-				ours = a.sameGroup(message.TriggeredGroup(order.Message), group)
+				ours = message.TriggeredGroup(order.Message) == group || a.orderedFrom(order) == group
 			}
 		}
 		if ours {
@@ -74,10 +75,18 @@ func (a *ClusterAutoscaler) failuresFor(pod *snapshot.Pod, group string) []*snap
 	return failures
 }
 
-// sameGroup also finds a pool that only labels tell of in the name that the cloud gives it.
-func (a *ClusterAutoscaler) sameGroup(ordered, group string) bool {
-	g := a.Group(group)
-	return ordered == group || g != nil && (a.Group(ordered) == g || !g.Listed && strings.Contains(ordered, "-"+g.Name+"-"))
+// orderedFrom names the group of an order. A pool that only labels tell of is found inside the cloud's name for it, the longest first.
+func (a *ClusterAutoscaler) orderedFrom(order *snapshot.Event) string {
+	name, pool := message.TriggeredGroup(order.Message), ""
+	if g := a.Group(name); g != nil {
+		return g.Name
+	}
+	for _, g := range a.Groups {
+		if !g.Listed && len(g.Name) > len(pool) && strings.Contains(name, "-"+g.Name+"-") {
+			pool = g.Name
+		}
+	}
+	return cmp.Or(pool, name)
 }
 
 // ordersFor lists the orders made for a pod, by when each was first made.

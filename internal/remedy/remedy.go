@@ -53,7 +53,7 @@ func (p Problem) For(b *blocker.Blocker) []rule.Fix {
 	}
 	switch b.Kind {
 	case blocker.Cordon:
-		return p.uncordon()
+		return p.Uncordon()
 	case blocker.Taint:
 		return p.forTaint(b.Taint)
 	case blocker.Selector:
@@ -191,8 +191,9 @@ func (p Problem) forRival(b *blocker.Blocker) []rule.Fix {
 	return append(fixes, p.AddNodes()...)
 }
 
-func (p Problem) uncordon() []rule.Fix {
-	nodes := cluster.Where(p.Set.Nodes, func(n *cluster.Node) bool { return n.Ready() && !n.Leaving() })
+// Uncordon opens those of the nodes that are cordoned and could serve.
+func (p Problem) Uncordon() []rule.Fix {
+	nodes := cluster.Where(p.Set.Nodes, func(n *cluster.Node) bool { return n.Unschedulable && n.Ready() && !n.Leaving() })
 	if nodes == nil {
 		return nil
 	}

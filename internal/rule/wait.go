@@ -108,6 +108,11 @@ func (w *Wait) BlockedOn(set *fit.Set, fact, title, summary string, evidence ...
 		}
 		return f
 	}
+	if crashing := w.Workload.CrashingSuccessors(); crashing != nil && w.Blamed.Only(LiftsAsPodsLeave) {
+		pod := crashing[0]
+		f.Evidence = slices.Insert(f.Evidence, 0, "The rollout stands still because its new pods crash, and so holds room for both revisions: "+PodList(crashing))
+		f.Fixes = []Fix{Look("Mend the crash, or undo the rollout", pod.Namespace, "logs", pod.Name, "-c", pod.Trouble.Container, "--previous")}
+	}
 	if pool := w.poolThatSuits(); pool != "" {
 		f.Evidence = append(f.Evidence, pool)
 	}

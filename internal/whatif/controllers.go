@@ -26,7 +26,7 @@ func (t *trial) reconcileReplicas(x *team) {
 	surge, unavailable := x.pace.Allowance(x.want)
 	old := x.count(isOld)
 	if x.pace.Strategy != "Recreate" || old == 0 {
-		for len(x.members)-old < x.want && len(x.members) < x.want+surge && t.Steps > 0 && t.create(x, "") {
+		for len(x.members)-old < x.want && len(x.members) < x.want+surge && t.Steps > 0 && t.create(x, x.model, "") {
 			t.spend(1)
 		}
 	}
@@ -79,12 +79,12 @@ func (t *trial) reconcileInOrder(x *team) {
 	}
 	switch {
 	case len(x.members) < x.want && x.pace.Parallel:
-		for len(x.members) < x.want && t.Steps > 0 && t.create(x, "") {
+		for len(x.members) < x.want && t.Steps > 0 && t.create(x, x.model, "") {
 			t.spend(1)
 		}
 	case len(x.members) < x.want:
 		if !slices.ContainsFunc(x.members[:below], func(m *member) bool { return !available(m) }) {
-			t.create(x, "")
+			t.create(x, x.model, "")
 		}
 	case len(x.members) > x.want:
 		t.remove(x, x.members[len(x.members)-1])

@@ -28,7 +28,7 @@ func (t *trial) reconcileDaemons(x *team) {
 			x.fate.Ran = min(x.fate.Ran, len(x.members))
 			return true
 		}
-		return t.create(x, name)
+		return t.create(x, x.model, name)
 	})
 }
 
@@ -60,7 +60,7 @@ func (t *trial) rollDaemons(x *team) {
 		switch node := t.now.Node(m.home()); {
 		case surging < surge && node != nil && fit.Admits(x.model, node):
 			surging++
-			t.create(x, m.home())
+			t.create(x, x.model, m.home())
 		case surging < surge || down < unavailable:
 			down++
 			t.remove(x, m)

@@ -37,11 +37,9 @@ func (x *team) keepsOldPods() bool {
 
 // copyOld has an old ReplicaSet make one more pod, from its own template.
 func (t *trial) copyOld(x *team, like *snapshot.Pod) {
-	model := x.model
-	if x.model = like; t.create(x, "") {
+	if t.create(x, like, "") {
 		x.members[len(x.members)-1].old = true
 	}
-	x.model = model
 }
 
 // scaleInProportion gives the old pods their share of a new size, as a Deployment does in mid-rollout.

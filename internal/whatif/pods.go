@@ -15,13 +15,13 @@ import (
 	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
 )
 
-// create adds a waiting pod to a team, unless admission would refuse it. Pin is a DaemonSet pod's node.
-func (t *trial) create(x *team, pin string) bool {
-	if x.model == nil {
+// create adds a waiting pod like the model to a team, unless admission would refuse it. Pin is a DaemonSet pod's node.
+func (t *trial) create(x *team, model *snapshot.Pod, pin string) bool {
+	if model == nil {
 		t.out.doubt("the template of " + x.Name() + " was not read")
 		return false
 	}
-	if x.fate.Refusal = cmp.Or(x.barred, t.refusal(x.model, t.charged, t.plan.QuotaHard)); x.fate.Refusal != "" {
+	if x.fate.Refusal = cmp.Or(x.barred, t.refusal(model, t.charged, t.plan.QuotaHard)); x.fate.Refusal != "" {
 		return false
 	}
 	if x.drift == change.MaybeStale {
@@ -29,8 +29,8 @@ func (t *trial) create(x *team, pin string) bool {
 	}
 	pod := &snapshot.Pod{
 		Meta:  snapshot.Meta{Namespace: x.Ref.Namespace, Name: fmt.Sprintf("%s-new-%d", x.Ref.Name, t.moves), Created: t.Now()},
-		Shape: x.model.Shape, Labels: x.model.Labels, Annotations: x.model.Annotations, Owner: x.model.Owner, Unseen: x.model.Unseen,
-		Claims: x.model.Claims, DeviceClaims: x.model.DeviceClaims, Pin: cmp.Or(pin, x.model.Pin), Phase: corev1.PodPending,
+		Shape: model.Shape, Labels: model.Labels, Annotations: model.Annotations, Owner: model.Owner, Unseen: model.Unseen,
+		Claims: model.Claims, DeviceClaims: model.DeviceClaims, Pin: cmp.Or(pin, model.Pin), Phase: corev1.PodPending,
 	}
 	switch {
 	case x.Bare():

@@ -227,7 +227,7 @@ func (t *trial) revise(x *team, intent *change.Intent) {
 	x.model = t.revised(x, intent)
 	if x.Bare() && intent.Object != nil {
 		if x.model.Owner = nil; len(x.members) == 0 {
-			t.create(x, "")
+			t.create(x, x.model, "")
 			return
 		}
 	}
@@ -242,7 +242,7 @@ func (t *trial) revise(x *team, intent *change.Intent) {
 		case x.Bare(): // by hand, with the same name
 			t.remove(x, m)
 			x.fate.Lost, x.want = 0, 1
-			t.create(x, m.Pin)
+			t.create(x, x.model, m.Pin)
 		case x.Batch(), m.state == waiting && change.ReplacesByHand(x.Workload) && intent.Edits != nil:
 			t.remove(x, m)
 		default:

@@ -172,10 +172,7 @@ func TestRoomDoesNotMendARolloutThatCrashes(t *testing.T) {
 	c := clustertest.New(t)
 	web := c.Deployment("shop/web").Requests("cpu=1").Replicas(4)
 	web.Fill(c.Node("n"), 3).Age(time.Hour)
-	web.Rollout().Running("n").Age(30 * time.Minute).Edit(func(p *corev1.Pod) {
-		p.Status.Conditions = nil
-		p.Status.ContainerStatuses = []corev1.ContainerStatus{{Name: "app", State: corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "CrashLoopBackOff"}}}}
-	})
+	web.Rollout().Running("n").Age(30 * time.Minute).Edit(crash)
 	web.Pending(1)
 	f := c.Diagnose().One("insufficient-resource").Says("its new pods crash").Advises("-c app --previous")
 	for _, fix := range f.Fixes {
@@ -217,4 +214,24 @@ func TestPartsInAnotherOrderAreOneFix(t *testing.T) {
 	if len(passed) != 1 {
 		t.Errorf("got %+v", passed)
 	}
+}
+
+func TestACrashIsNamedWhateverTheSurgePodWaitsFor(t *testing.T) {
+	for rule, shape := range map[string]func(*clustertest.Workload){
+		"host-port-taken":                  func(w *clustertest.Workload) { w.HostPort(80) },
+		"rollout-blocked-by-anti-affinity": func(w *clustertest.Workload) { w.Avoid(corev1.LabelHostname, "app=web") },
+	} {
+		c := clustertest.New(t)
+		web := c.Deployment("shop/web").Replicas(2)
+		shape(web)
+		web.Fill(c.Nodes("n", 3)[:2], 1).Age(time.Hour)
+		web.Rollout().Running("n-3").Age(30 * time.Minute).Edit(crash)
+		web.Pending(1)
+		c.Diagnose().One(rule).Says("its new pods crash").Advises("-c app --previous")
+	}
+}
+
+func crash(p *corev1.Pod) {
+	p.Status.Conditions = nil
+	p.Status.ContainerStatuses = []corev1.ContainerStatus{{Name: "app", State: corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "CrashLoopBackOff"}}}}
 }

@@ -156,11 +156,11 @@ func nearestRejection(verdicts []autoscale.Verdict) []obstacle {
 // rejectionSaid blames the filter that a group got furthest to, with the model's particulars if it has them.
 func rejectionSaid(w *rule.Wait, seen []autoscale.Verdict) []obstacle {
 	said := w.ScaleUp.Said
-	if said.Rejections == nil {
-		if said.Skips != nil {
-			return nil
-		}
+	if reasonless(said) {
 		return []obstacle{{blocker: &blocker.Blocker{Kind: blocker.Selector}, why: "It gives no reason for any group, so it has probably discovered none"}}
+	}
+	if said.Rejections == nil {
+		return nil
 	}
 	furthest := slices.MaxFunc(said.Rejections, func(a, b message.Reason) int {
 		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Count, b.Count))

@@ -316,8 +316,9 @@ func TestNoNodeIsAdvisedThatTheCloudHasJustRefused(t *testing.T) {
 	d.One("scale-up-backoff").Has(report.Facts{Cause: "no-capacity"})
 	d.One("insufficient-resource").NeverAdvises("Add 1 node")
 
-	for pool, advised := range map[string]bool{"general": false, "gpu": true} {
+	for pool, advised := range map[string]bool{"general": false, "gpu": true, "general-big": true} {
 		c := newCrowded(t)
+		c.Node("big").InGroup("general-big").Taint("dedicated=big:NoSchedule")
 		pods := c.web.Pending(1)
 		pods.Event("TriggeredScaleUp", "pod triggered scale-up: [{gke-prod-"+pool+"-1a2b-grp 0->1 (max: 3)}]").From("cluster-autoscaler").Age(time.Minute)
 		pods.Event("FailedScaleUp", "Node scale up in zones z associated with this pod failed: GCE out of resources.").From("cluster-autoscaler")

@@ -86,7 +86,7 @@ func findAntiAffinity(in *rule.Input, w *rule.Wait, b *blocker.Blocker) []rule.F
 	}
 	f := w.Blocked(b.Name, title, summary, fmt.Sprintf("It rules out %s", nearestNodes(in, w.Blamed.Nodes)), fmt.Sprintf("%s is on %s", b.Holder.Key(), b.Holder.NodeName))
 	f.Facts.Key = b.Name
-	if f.Fixes = remedy.Of(in, w).For(b); b.Kind == blocker.OthersAntiAffinity {
+	if f.Fixes = append(f.Fixes, remedy.Of(in, w).For(b)...); b.Kind == blocker.OthersAntiAffinity {
 		f.Fixes = append(f.Fixes, advice)
 	}
 	if b.Name != corev1.LabelHostname {

@@ -129,9 +129,8 @@ func findUnusableDomain(in *rule.Input, w *rule.Wait, s skew) []rule.Finding {
 	open := rule.Advice("Give the pod a node in "+s.Name+"="+s.domains[0].Value, "Add one that suits it there, or keep it out of that domain with a node affinity")
 	if (&fit.Set{Blockers: s.shut}).Only((*blocker.Blocker).Unavailable) {
 		open = rule.Look("Bring "+s.emptiest.Name+" back into service", "", "describe", "node", s.emptiest.Name)
-		cordoned := problem
-		cordoned.Set = &fit.Set{Blockers: s.shut, Nodes: cluster.Where(s.domains[0].Nodes, func(n *cluster.Node) bool { return n.Unschedulable })}
-		if uncordon := cordoned.For(&s.shut[0]); uncordon != nil {
+		problem.Set = &fit.Set{Blockers: s.shut, Nodes: s.domains[0].Nodes}
+		if uncordon := problem.Uncordon(); uncordon != nil {
 			open = uncordon[0]
 		}
 	}
