@@ -130,7 +130,7 @@ func (c *client) send(ctx context.Context, r request) (*http.Response, error) {
 	}
 	answered := make(chan answer, 1)
 	go func() {
-		response, err := c.http.Do(outgoing) //nolint:bodyclose // by the caller, or by the end of ctx
+		response, err := exchange(c.http, outgoing) //nolint:bodyclose // by the caller, or by the end of ctx
 		answered <- answer{response, err}
 	}()
 	select {

@@ -2,12 +2,8 @@ package collect
 
 import (
 	"context"
-	"errors"
-	"io"
-	"net"
 	"net/http"
 	"strconv"
-	"strings"
 	"time"
 
 	utilnet "k8s.io/apimachinery/pkg/util/net"
@@ -53,15 +49,6 @@ func (c *client) attemptsFor(r request, err error) int {
 		return 2
 	}
 	return 1
-}
-
-func brokeOff(err error) bool {
-	if op, ok := errors.AsType[*net.OpError](err); ok && (op.Op == "read" || op.Op == "write") {
-		return true
-	}
-	// net/http keeps its HTTP/2 error types to itself.
-	return errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) || utilnet.IsProbableEOF(err) ||
-		utilnet.IsHTTP2ConnectionLost(err) || strings.Contains(err.Error(), "stream error:")
 }
 
 func pauseAfter(err error, attempts int) time.Duration {
