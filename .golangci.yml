@@ -31,9 +31,6 @@ linters:
     - usestdlibvars
   exclusions:
     presets: [std-error-handling]
-    rules:
-      # A generator is a program of its own, above every row.
-      - {path: ^internal/podip/gentable/, linters: [depguard], text: "list 'row-"}
   settings:
     misspell:
       locale: UK
@@ -104,7 +101,8 @@ linters:
             - {pkg: github.com/nodefit/kubectl-nodefit/internal/change, desc: *rows}
             - {pkg: github.com/nodefit/kubectl-nodefit/internal/source, desc: *rows}
         row-fit:
-          files: ["!$test", "!${base-path}/*/{kubectl-nodefit,clustertest,cli,view,analyze,diagnosis,remedy,rule,whatif,autoscale,balance,change,source}/*.go", "!${base-path}/internal/rules/**"]
+          # The generator of podip's table is a program of its own, above this row.
+          files: ["!$test", "!${base-path}/*/{kubectl-nodefit,clustertest,cli,view,analyze,diagnosis,remedy,rule,whatif,autoscale,balance,change,source}/*.go", "!${base-path}/internal/rules/**", "!${base-path}/internal/podip/gentable/*.go"]
           deny:
             - {pkg: github.com/nodefit/kubectl-nodefit/internal/admit, desc: *rows}
             - {pkg: github.com/nodefit/kubectl-nodefit/internal/fit, desc: *rows}
