@@ -28,7 +28,7 @@ var expanderIgnoresSpot = rule.Rule{
 var expanderMisconfigured = rule.Rule{
 	ID:      "expander-misconfigured",
 	Purpose: "The priority expander's ConfigMap is missing, invalid or matches nothing",
-	Doc:     "The autoscaler then passes every group on, as if the expander were not there. Its patterns match the group's name in the cloud, not a label.",
+	Doc:     "The autoscaler then passes every group on, as if the expander were not there. Its patterns match the group's name in the cloud, not a label. A dump may have left the ConfigMap out, so there its absence is only `info`.",
 	Uses:    uses,
 	Run:     findBrokenExpander,
 }
@@ -125,9 +125,18 @@ func findBrokenExpander(in *rule.Input) []rule.Finding {
 		Key: rule.KeyOf(ca.Ref()), Severity: report.Warning, Likely: likely, Subjects: []snapshot.Ref{ca.Ref()},
 		Title: "The priority expander has no effect", Summary: "The priority expander's ConfigMap " + problem + ", so no group is preferred", Evidence: []string{evidence},
 	}
-	return f.With(rule.Advice("Give it a ConfigMap that matches the groups",
-		fmt.Sprintf("It is %s/%s. Its key priorities maps whole numbers to lists of regular expressions, and the highest number that matches a group's name wins", ca.Namespace(), snapshot.PriorityExpanderName)))
+	table := rule.Advice("Give it a ConfigMap that matches the groups",
+		fmt.Sprintf("It is %s/%s. Its key priorities maps whole numbers to lists of regular expressions, and the highest number that matches a group's name wins", ca.Namespace(), snapshot.PriorityExpanderName))
+	// People fetch ConfigMaps by name, so a dump that has one need not have all.
+	if problem == missingTable && in.Source.TimeInferred {
+		f.Severity, f.Likely = report.Info, true
+		f.Title, f.Summary = "The priority expander may have no effect", "The priority expander's ConfigMap is not in the dump; if the cluster lacks it too, no group is preferred"
+		return f.With(rule.Look("See whether it exists", ca.Namespace(), "get", "configmap", snapshot.PriorityExpanderName), table)
+	}
+	return f.With(table)
 }
+
+const missingTable = "is missing"
 
 func expanderFault(in *rule.Input) (problem, evidence string, likely bool) {
 	ca, configMap := in.Autoscalers.Cluster, priorityMap(in)
@@ -139,11 +148,7 @@ func expanderFault(in *rule.Input) (problem, evidence string, likely bool) {
 			}
 		}
 		if inUse && in.Whole(snapshot.ConfigMaps) {
-			evidence = fmt.Sprintf("--expander has priority, and there is no %s in %s", snapshot.PriorityExpanderName, ca.Namespace())
-			if in.Source.TimeInferred {
-				evidence += ", unless the dump left it out"
-			}
-			return "is missing", evidence, in.Source.TimeInferred
+			return missingTable, fmt.Sprintf("--expander has priority, and no %s is seen in %s", snapshot.PriorityExpanderName, ca.Namespace()), false
 		}
 		return "", "", false
 	}

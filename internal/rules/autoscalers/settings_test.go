@@ -83,11 +83,21 @@ func TestOnlyThePriorityExpanderPrefersSpot(t *testing.T) {
 
 func TestABrokenPriorityTable(t *testing.T) {
 	for table, says := range map[string]string{
-		"": "is missing", `{high: [spot]}`: "whole numbers", `{50: ["*spot*"]}`: "not a regular expression", `{50: ["^Spot$"], 10: [".*"]}`: "matches no group",
+		`{high: [spot]}`: "whole numbers", `{50: ["*spot*"]}`: "not a regular expression", `{50: ["^Spot$"], 10: [".*"]}`: "matches no group",
 	} {
 		c, _ := spotAndOnDemand(t, "priority", table)
 		c.Diagnose().One("expander-misconfigured").Is(report.Warning).Says(says)
 	}
+}
+
+func TestOnlyTheClusterShowsThatThePriorityTableIsMissing(t *testing.T) {
+	c, _ := spotAndOnDemand(t, "priority", "")
+	c.Live("diagnose", "-o", "json").Diagnosis().One("expander-misconfigured").Is(report.Warning).Rated(report.Certain).Says("is missing")
+	c.Diagnose().One("expander-misconfigured").Is(report.Info).Rated(report.Likely).Says("not in the dump").
+		Advises("kubectl -n kube-system get configmap cluster-autoscaler-priority-expander")
+
+	c, _ = spotAndOnDemand(t, "priority", `{50: [".*spot.*"]}`)
+	c.Live("diagnose", "-o", "json").Diagnosis().None("expander-misconfigured")
 }
 
 func groupOfThree(t *testing.T) (*clustertest.Cluster, clustertest.Nodes) {
