@@ -113,20 +113,28 @@ func (e *env) targets(c *cluster.Cluster, args []string) ([]target.Target, error
 }
 
 // kubectlFlags are the words that aim a printed kubectl command at the cluster
-// that was read. Credentials are never among them.
+// that was read, as the same user. Credentials are never among them.
 func (e *env) kubectlFlags() []string {
 	if !e.live() {
 		return nil
 	}
 	var words []string
-	for _, flag := range []struct{ name, value string }{
-		{"--kubeconfig", *e.kube.KubeConfig}, {"--context", *e.kube.Context}, {"--cluster", *e.kube.ClusterName},
-		{"--user", *e.kube.AuthInfoName}, {"--server", withoutPassword(*e.kube.APIServer)},
-	} {
-		if flag.value != "" {
-			words = append(words, flag.name, flag.value)
+	add := func(flag string, values ...string) {
+		for _, value := range values {
+			if value != "" {
+				words = append(words, flag, value)
+			}
 		}
 	}
+	add("--kubeconfig", *e.kube.KubeConfig)
+	add("--context", *e.kube.Context)
+	add("--cluster", *e.kube.ClusterName)
+	add("--user", *e.kube.AuthInfoName)
+	add("--server", withoutPassword(*e.kube.APIServer))
+	add("--as", *e.kube.Impersonate)
+	add("--as-uid", *e.kube.ImpersonateUID)
+	add("--as-group", *e.kube.ImpersonateGroup...)
+	add("--as-user-extra", *e.kube.ImpersonateUserExtra...)
 	return words
 }
 
