@@ -85,7 +85,9 @@ func TestAServiceAccountSurvivesFlags(t *testing.T) {
 }
 
 func TestPrintedFlagsNameTheSourceAndNoCredential(t *testing.T) {
+	const as = "--as ops --as-uid 7 --as-group one --as-group two --as-user-extra reason=incident"
 	for given, want := range map[string]string{
+		as + " --token secret":                as,
 		"--context prod --token secret":       "--context prod",
 		"--server https://me:pw@prod.invalid": "--server https://prod.invalid",
 		"--server me:pw@prod.invalid:6443":    "--server prod.invalid:6443",
