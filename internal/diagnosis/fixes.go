@@ -151,6 +151,7 @@ func written(parts []rule.Fix, flags []string) *candidate {
 			c.Caveats = append(c.Caveats, part.GivesUp)
 		}
 		c.Manual, c.File = append(c.Manual, part.Manual...), cmp.Or(c.File, part.File)
+		c.RestartsPods += part.Restarts
 	}
 	c.Summary, c.Manual, c.Caveats = term.List(summaries, len(summaries)), append(c.Manual, script.Manual...), append(c.Caveats, script.Caveats...)
 	if all := strings.Join(summaries, "; also "); strings.Contains(all, ",") {

@@ -85,6 +85,7 @@ func (b *bench) run(a aim, parts []rule.Fix) (*candidate, *whatif.Outcome) {
 		return c, nil
 	}
 	var outcomes []*whatif.Outcome
+	unplayed := c.RestartsPods
 	for _, tie := range []whatif.TieBreak{whatif.First, whatif.Last} {
 		if b.Steps <= 0 {
 			c.Simulation, c.Outcome = report.NotRun, outOfSteps
@@ -93,7 +94,7 @@ func (b *bench) run(a aim, parts []rule.Fix) (*candidate, *whatif.Outcome) {
 		out := b.Play(changesOf(parts), a.workloads, tie)
 		result, words := judge(out, a, parts[0].Goal)
 		if result != report.Passed {
-			if c.Simulation, c.Outcome, c.RestartsPods = result, words, out.Stopped(); result == report.NotRun {
+			if c.Simulation, c.Outcome, c.RestartsPods = result, words, max(out.Stopped(), unplayed); result == report.NotRun {
 				return c, nil
 			}
 			if tie == whatif.Last {
@@ -102,7 +103,7 @@ func (b *bench) run(a aim, parts []rule.Fix) (*candidate, *whatif.Outcome) {
 			return c, out
 		}
 		if outcomes = append(outcomes, out); c.Outcome == "" || out.Stopped() > c.RestartsPods {
-			c.Simulation, c.Outcome, c.RestartsPods = result, words, out.Stopped()
+			c.Simulation, c.Outcome, c.RestartsPods = result, words, max(out.Stopped(), unplayed)
 		}
 	}
 	c.resolves = map[snapshot.Ref]bool{}

@@ -77,6 +77,8 @@ type Fix struct {
 	Manual  []string
 	File    string
 	GivesUp string
+	// Restarts counts the pods that it restarts in ways that the model does not play out.
+	Restarts int
 	// Shared marks a fix that touches nodes or pods that others rely on.
 	Shared bool
 	// Drastic marks a fix that costs much of a workload's availability, and so comes last.

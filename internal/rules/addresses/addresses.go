@@ -4,6 +4,7 @@ package addresses
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/nodefit/kubectl-nodefit/internal/cluster"
 	"github.com/nodefit/kubectl-nodefit/internal/podip"
@@ -50,11 +51,31 @@ func fleets(in *rule.Input) []fleet {
 	return all
 }
 
-func (f fleet) name() string {
-	if pool := f.nodes[0].Pool(); pool != "" {
+func (f fleet) runsOut() bool { return slices.ContainsFunc(f.nodes, f.supply.Exhausted) }
+
+// A crew is the fleets of one group, the one with the fewest addresses first. A pod
+// that leaves one of them may land on another, so only a fix for them all works.
+type crew []fleet
+
+func crewOf(f fleet, all []fleet) crew {
+	c := cluster.Where(all, func(other fleet) bool { return other.nodes[0].Pool() == f.nodes[0].Pool() && other.supply.Limit > 0 })
+	slices.SortStableFunc(c, func(a, b fleet) int { return cmp.Compare(a.supply.Limit, b.supply.Limit) })
+	return c
+}
+
+func (c crew) nodes() []*cluster.Node {
+	var nodes []*cluster.Node
+	for _, f := range c {
+		nodes = append(nodes, f.nodes...)
+	}
+	return nodes
+}
+
+func groupName(nodes []*cluster.Node) string {
+	if pool := nodes[0].Pool(); pool != "" {
 		return "group " + pool
 	}
-	return rule.NodeList(f.nodes)
+	return rule.NodeList(nodes)
 }
 
 func (f fleet) finding(title, summary string) rule.Finding {

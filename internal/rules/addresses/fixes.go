@@ -10,6 +10,7 @@ import (
 	"github.com/nodefit/kubectl-nodefit/internal/blocker"
 	"github.com/nodefit/kubectl-nodefit/internal/change"
 	"github.com/nodefit/kubectl-nodefit/internal/cluster"
+	"github.com/nodefit/kubectl-nodefit/internal/fit"
 	"github.com/nodefit/kubectl-nodefit/internal/podip"
 	"github.com/nodefit/kubectl-nodefit/internal/release"
 	"github.com/nodefit/kubectl-nodefit/internal/rule"
@@ -17,17 +18,17 @@ import (
 	"github.com/nodefit/kubectl-nodefit/internal/term"
 )
 
-// demand is the pods that a fleet lacks addresses for.
+// demand is the pods that a crew lacks addresses for.
 type demand struct {
 	// stuck have one of its nodes, and barred are kept off them by a taint or cordon.
 	stuck, barred []*snapshot.Pod
-	// closed are the nodes that must take no more pods.
-	closed []*cluster.Node
+	// closed are the nodes that must take no more pods, and nearby the full ones of other groups that the pods could go to.
+	closed, nearby []*cluster.Node
 	// taint is the key of the taint that bars them, if any.
 	taint string
 }
 
-func demandOn(in *rule.Input, f fleet) demand {
+func demandOn(in *rule.Input, c crew, exceeding []fleet) demand {
 	var d demand
 	stuckOn := map[string][]*snapshot.Pod{}
 	for _, s := range in.Stalls {
@@ -38,14 +39,26 @@ func demandOn(in *rule.Input, f fleet) demand {
 		}
 	}
 	// Pods that are stuck well below the limit have another cause, which more nodes do not mend.
-	for _, node := range f.nodes {
-		if f.supply.Exhausted(node) || stuckOn[node.Name] != nil && nearlyFull(f.supply, node) {
+	own := c.nodes()
+	for _, f := range exceeding {
+		full := cluster.Where(f.nodes, func(n *cluster.Node) bool {
+			return f.supply.Exhausted(n) || stuckOn[n.Name] != nil && nearlyFull(f.supply, n)
+		})
+		if !slices.Contains(own, f.nodes[0]) {
+			d.nearby = append(d.nearby, full...)
+			continue
+		}
+		for _, node := range full {
 			d.closed, d.stuck = append(d.closed, node), append(d.stuck, stuckOn[node.Name]...)
 		}
 	}
+	kinds := cluster.GroupBy(cluster.Where(d.stuck, func(p *snapshot.Pod) bool { return !p.Daemon() }), func(p *snapshot.Pod) *snapshot.Shape { return p.Shape })
+	d.nearby = cluster.Where(d.nearby, func(n *cluster.Node) bool {
+		return slices.ContainsFunc(kinds, func(pods []*snapshot.Pod) bool { return fit.Admits(pods[0], n) })
+	})
 	for _, w := range in.Waits {
 		barriers := w.Blamed.Of(blocker.Taint, blocker.Cordon)
-		if barriers != nil && rule.Reaction(in, w.Blamed.Nodes) != nil && slices.Contains(f.nodes, w.Blamed.Nodes[0]) {
+		if barriers != nil && rule.Reaction(in, w.Blamed.Nodes) != nil && slices.Contains(own, w.Blamed.Nodes[0]) {
 			if d.barred = append(d.barred, w.Pods...); barriers[0].Taint != nil {
 				d.taint = barriers[0].Taint.Key
 			}
@@ -60,16 +73,17 @@ func (f fleet) nodesFor(pods int) int {
 	return (pods + each - 1) / each
 }
 
-func fixesForExceeding(in *rule.Input, f fleet, full []*cluster.Node) []rule.Fix {
+func fixesForExceeding(in *rule.Input, f fleet, exceeding []fleet) []rule.Fix {
 	if f.supply.Limit == 0 {
-		return []rule.Fix{rule.Advice("Replace "+f.name()+" with larger instances", "Choose a type with more network interfaces: this one has none left for pods, whatever its max-pods")}
+		return []rule.Fix{rule.Advice("Replace "+groupName(f.nodes)+" with larger instances", "Choose a type with more network interfaces: this one has none left for pods, whatever its max-pods")}
 	}
-	d := demandOn(in, f)
+	c := crewOf(f, exceeding)
+	d := demandOn(in, c, exceeding)
 	var fixes []rule.Fix
 	if len(d.stuck)+len(d.barred) > 0 {
-		fixes = append(fixes, stopgap(in, f, d))
+		fixes = append(fixes, stopgap(in, c[0], d))
 	}
-	fixes = append(fixes, cure(f, d))
+	fixes = append(fixes, cure(c, d))
 	if vpc := f.supply.VPC; vpc != nil && !vpc.Prefixes {
 		fix := rule.Fix{Summary: "Prefix delegation", Futile: vpc.WhyNoPrefixes()}
 		if fix.Futile == "" {
@@ -79,8 +93,8 @@ func fixesForExceeding(in *rule.Input, f fleet, full []*cluster.Node) []rule.Fix
 		}
 		fixes = append(fixes, fix)
 	}
-	if ca := in.Autoscalers.Cluster; ca != nil && full != nil && !f.nodes[0].Karpenter() {
-		fixes = append(fixes, barringAll(in, ca, f, d)...)
+	if ca := in.Autoscalers.Cluster; ca != nil && f.runsOut() && !f.nodes[0].Karpenter() {
+		fixes = append(fixes, barringAll(in, ca, c, d)...)
 	}
 	return fixes
 }
@@ -107,7 +121,7 @@ func stopgap(in *rule.Input, f fleet, d demand) rule.Fix {
 		adding, fix.GivesUp = "let Karpenter add nodes", "The new nodes have the same max-pods, and may run out too"
 		add.Steps = []string{"Karpenter orders them once the pods find no open node"}
 	}
-	open := cluster.Where(d.closed, func(n *cluster.Node) bool { return !n.Unschedulable && d.barrierOn(n) == nil })
+	open := cluster.Where(slices.Concat(d.closed, d.nearby), func(n *cluster.Node) bool { return !n.Unschedulable && d.barrierOn(n) == nil })
 	if barrier := d.barrierOn(add.Like); barrier != nil {
 		add.Without = barrier.Key
 	}
@@ -139,53 +153,13 @@ func (d demand) barrierOn(node *cluster.Node) *corev1.Taint {
 	return nil
 }
 
-// reopening undoes what was done by hand to close the full nodes.
-func (d demand) reopening() []change.Change {
-	var changes []change.Change
-	if cordoned := cluster.Where(d.closed, func(n *cluster.Node) bool { return n.Unschedulable && !n.Leaving() }); cordoned != nil {
-		changes = append(changes, change.Cordon{Nodes: cluster.Names(cordoned), Undo: true})
-	}
-	tainted := cluster.Where(d.closed, func(n *cluster.Node) bool { return d.barrierOn(n) != nil })
-	for _, nodes := range cluster.GroupBy(tainted, func(n *cluster.Node) string { return d.barrierOn(n).ToString() }) {
-		changes = append(changes, change.Untaint{Nodes: cluster.Names(nodes), Taint: *d.barrierOn(nodes[0])})
-	}
-	return changes
-}
-
-func cure(f fleet, d demand) rule.Fix {
-	safe := f.supply.SafeMaxPods()
-	steps, replaces := provisionerSteps(f.nodes[0], f.supply, safe)
-	fix := rule.Fix{Shared: true}
-	pods := len(d.barred)
-	for _, node := range f.nodes {
-		pods += len(cluster.Where(node.Movable(), podip.NeedsAddress))
-	}
-	needed := max(f.nodesFor(pods), len(f.nodes))
-	add := change.AddNodes{Like: f.nodes[0], Count: needed, Without: d.taint, MaxPods: safe, Steps: steps}
-	if replaces {
-		fix.Summary = fmt.Sprintf("Replace %s with %s of max-pods %d", f.name(), term.Count(needed, "node"), safe)
-		fix.Changes = []change.Change{add, change.Retire{Nodes: cluster.Names(f.nodes)}}
-		return fix
-	}
-	fix.Summary = fmt.Sprintf("Set max-pods to %d", safe)
-	fix.Changes = []change.Change{change.MaxPods{Nodes: cluster.Names(f.nodes), Pods: safe, Steps: steps}}
-	if add.Count, add.Steps = needed-len(f.nodes), nil; add.Count > 0 {
-		fix.Summary += ", and add " + term.Count(add.Count, "node")
-		fix.Changes = append(fix.Changes, add)
-	}
-	if d.stuck != nil {
-		fix.Changes = append(append(fix.Changes, d.reopening()...), change.Delete{Pods: d.stuck})
-	}
-	return fix
-}
-
 // barringAll lists what people do next, where the autoscaler's model says that it backfires.
-func barringAll(in *rule.Input, ca *autoscale.ClusterAutoscaler, f fleet, d demand) []rule.Fix {
+func barringAll(in *rule.Input, ca *autoscale.ClusterAutoscaler, c crew, d demand) []rule.Fix {
 	var fixes []rule.Fix
 	if d.barred == nil {
 		fixes = append(fixes, rule.Fix{Summary: "Put an ordinary taint on every node", Futile: "the autoscaler copies it to the node that it imagines, and adds none"})
 	}
-	cordoned := change.Apply(in.Cluster, []change.Change{change.Cordon{Nodes: cluster.Names(f.nodes)}}).Cluster
+	cordoned := change.Apply(in.Cluster, []change.Change{change.Cordon{Nodes: cluster.Names(c.nodes())}}).Cluster
 	if ca.Halt == nil && ca.HaltOn(cordoned) != nil {
 		fixes = append(fixes, rule.Fix{Summary: "Cordon every node", Futile: ca.String() + " halts with no ready node"})
 	}

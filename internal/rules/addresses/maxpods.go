@@ -1,14 +1,15 @@
 package addresses
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
 
 	"github.com/nodefit/kubectl-nodefit/internal/blocker"
-	"github.com/nodefit/kubectl-nodefit/internal/change"
 	"github.com/nodefit/kubectl-nodefit/internal/cluster"
 	"github.com/nodefit/kubectl-nodefit/internal/message"
+	"github.com/nodefit/kubectl-nodefit/internal/remedy"
 	"github.com/nodefit/kubectl-nodefit/internal/rule"
 	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
 	"github.com/nodefit/kubectl-nodefit/internal/term"
@@ -38,12 +39,10 @@ var maxPodsBelowIPs = rule.Rule{
 
 func findExceeding(in *rule.Input) []rule.Finding {
 	var findings []rule.Finding
-	for _, f := range fleets(in) {
-		if f.maxPods <= f.supply.SafeMaxPods() {
-			continue
-		}
+	exceeding := cluster.Where(fleets(in), func(f fleet) bool { return f.maxPods > f.supply.SafeMaxPods() })
+	for _, f := range exceeding {
 		n, full := len(f.nodes), cluster.Where(f.nodes, f.supply.Exhausted)
-		title := term.Sentence(f.name()) + " promises more pods than it has IPs"
+		title := term.Sentence(groupName(f.nodes)) + " promises more pods than it has IPs"
 		if f.nodes[0].Pool() == "" {
 			title = "max-pods is above the nodes' pod IPs"
 		}
@@ -57,13 +56,31 @@ func findExceeding(in *rule.Input) []rule.Finding {
 		if full != nil {
 			found.Evidence = append(found.Evidence, earlierFailures(in))
 		}
-		found.Fixes = fixesForExceeding(in, f, full)
+		found.Fixes = fixesForExceeding(in, f, exceeding)
+		joinCrew(f, crewOf(f, exceeding), &found)
 		if f.supply.VPC != nil && f.supply.Assumed != "" && len(in.Stalls) == 0 {
 			doubtMode(in, f, &found)
 		}
 		findings = append(findings, found)
 	}
 	return findings
+}
+
+// joinCrew makes one chain of a group's instance types, as one setting is at fault. A type that has run out leads it.
+func joinCrew(f fleet, c crew, found *rule.Finding) {
+	if len(c) < 2 || f.nodes[0].Pool() == "" {
+		return
+	}
+	lead := c[max(slices.IndexFunc(c, fleet.runsOut), 0)].nodes[0]
+	if lead != f.nodes[0] {
+		found.Causes = rule.Links(lead.Ref(), rule.MaxPodsExceedsIPs)
+		return
+	}
+	var others []string
+	for _, other := range cluster.Where(c, func(other fleet) bool { return other.nodes[0] != lead }) {
+		others = append(others, fmt.Sprintf("%d on %s", other.supply.Limit, cmp.Or(other.nodes[0].InstanceType(), other.nodes[0].Name)))
+	}
+	found.Evidence = append(found.Evidence, "Others of the group are short of IPs too: "+term.List(others, 4))
 }
 
 // doubtMode is for nodes on which nothing is seen to fail, where prefix delegation would look the same.
@@ -127,12 +144,9 @@ func findBelow(in *rule.Input) []rule.Finding {
 				found.Effects = append(found.Effects, rule.Links(w.Workload.Ref, rule.InsufficientResource, "daemonset-node-full")...)
 			}
 		}
-		steps, _ := provisionerSteps(f.nodes[0], f.supply, target)
-		found.Fixes = []rule.Fix{{
-			Summary: fmt.Sprintf("Raise max-pods to %d", target), Shared: true, GivesUp: "More pods on a node also need more memory reserved for the kubelet",
-			Changes: []change.Change{change.MaxPods{Nodes: cluster.Names(f.nodes), Pods: target, Steps: steps}},
-		}}
-		findings = append(findings, found)
+		raise := remedy.SetMaxPods(f.nodes, f.supply, target)
+		raise.Summary, raise.GivesUp = fmt.Sprintf("Raise max-pods to %d", target), "More pods on a node also need more memory reserved for the kubelet"
+		findings = append(findings, found.With(raise)...)
 	}
 	return findings
 }

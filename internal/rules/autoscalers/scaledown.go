@@ -126,7 +126,8 @@ func firm(s *autoscale.Stay) []autoscale.Hold {
 func letGo(in *rule.Input, s *autoscale.Stay, pods []*snapshot.Pod) rule.Fix {
 	return rule.Fix{
 		Summary: "Let the autoscaler evict " + rule.PodList(pods), Stopgap: true, GivesUp: "Whatever the pods keep on the node is lost when they move",
-		Changes: []change.Change{change.Annotate{Pods: pods, Key: autoscale.SafeToEvict, Value: "true"}},
+		Restarts: len(s.Node.Movable()),
+		Changes:  []change.Change{change.Annotate{Pods: pods, Key: autoscale.SafeToEvict, Value: "true"}},
 		Goal: func(after *cluster.Cluster) (bool, string) {
 			if left := firm(in.Autoscalers.Explain(after, s)); len(left) > 0 {
 				return false, "the node would still stay: " + holds[left[0].Cause].clause

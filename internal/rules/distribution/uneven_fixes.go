@@ -10,6 +10,7 @@ import (
 	"github.com/nodefit/kubectl-nodefit/internal/change"
 	"github.com/nodefit/kubectl-nodefit/internal/cluster"
 	"github.com/nodefit/kubectl-nodefit/internal/fit"
+	"github.com/nodefit/kubectl-nodefit/internal/remedy"
 	"github.com/nodefit/kubectl-nodefit/internal/rule"
 	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
 	"github.com/nodefit/kubectl-nodefit/internal/term"
@@ -66,17 +67,15 @@ func opens(x explained) rule.Goal {
 
 // alignMaxPods never goes beyond a node's addresses.
 func alignMaxPods(in *rule.Input, nodes []*cluster.Node, pods int, goal rule.Goal) rule.Fix {
-	if supply := in.Network.Supply(nodes[0]); supply.Limited && supply.SafeMaxPods() < pods {
+	supply := in.Network.Supply(nodes[0])
+	if supply.Limited && supply.SafeMaxPods() < pods {
 		if pods = supply.SafeMaxPods(); pods <= int(nodes[0].Allocatable.Pods) {
 			return rule.Advice("Use machines with more pod addresses", fmt.Sprintf("A higher max-pods would not work: %s", supply.Arithmetic))
 		}
 	}
-	return rule.Fix{
-		Summary: fmt.Sprintf("Set max-pods to %d on %s", pods, rule.NodeList(nodes)), Shared: true, Goal: goal,
-		Changes: []change.Change{change.MaxPods{Nodes: cluster.Names(nodes), Pods: pods, Steps: []string{
-			fmt.Sprintf("Set maxPods: %d in the kubelet's configuration, where the nodes are provisioned", pods),
-		}}},
-	}
+	fix := remedy.SetMaxPods(nodes, supply, pods)
+	fix.Goal = goal
+	return fix
 }
 
 // restartLargest restarts the few Deployments that hold most of the excess, where there are such.

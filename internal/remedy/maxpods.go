@@ -1,15 +1,32 @@
-package addresses
+package remedy
 
 import (
 	"fmt"
 	"strings"
 
+	"github.com/nodefit/kubectl-nodefit/internal/change"
 	"github.com/nodefit/kubectl-nodefit/internal/cluster"
 	"github.com/nodefit/kubectl-nodefit/internal/podip"
+	"github.com/nodefit/kubectl-nodefit/internal/rule"
 )
 
-// provisionerSteps says how to set max-pods on nodes like this one, and whether that takes new nodes.
-func provisionerSteps(node *cluster.Node, supply podip.Supply, pods int) (steps []string, replaces bool) {
+// SetMaxPods gives like nodes another max-pods, in the way of their provisioner.
+func SetMaxPods(nodes []*cluster.Node, supply podip.Supply, pods int) rule.Fix {
+	steps, replaces := MaxPodsSteps(nodes[0], supply, pods)
+	fix := rule.Fix{
+		Summary: fmt.Sprintf("Set max-pods to %d on %s", pods, rule.NodeList(nodes)), Shared: true,
+		Changes: []change.Change{change.MaxPods{Nodes: cluster.Names(nodes), Pods: pods, Steps: steps}},
+	}
+	if replaces {
+		for _, node := range nodes {
+			fix.Restarts += len(node.Movable())
+		}
+	}
+	return fix
+}
+
+// MaxPodsSteps says how to set max-pods on nodes like this one, and whether that takes new nodes.
+func MaxPodsSteps(node *cluster.Node, supply podip.Supply, pods int) (steps []string, replaces bool) {
 	step := func(format string, replaces bool) ([]string, bool) {
 		return []string{strings.ReplaceAll(format, "{N}", fmt.Sprint(pods))}, replaces
 	}
@@ -43,16 +60,21 @@ func provisionerSteps(node *cluster.Node, supply podip.Supply, pods int) (steps 
 	return step("Set maxPods: {N} in the kubelet's configuration and restart it; with kubeadm, edit ConfigMap kube-system/kubelet-config and run kubeadm upgrade node phase kubelet-config on each node. No node is replaced", false)
 }
 
-// karpenterStep prefers Karpenter's own formula, which suits every type that it launches, where that gives a safe value.
+// ByKarpentersFormula reports whether Karpenter, left to itself, would give the node's type a safe max-pods.
+func ByKarpentersFormula(node *cluster.Node, vpc *podip.VPC, pods int) bool {
+	return node.Karpenter() && vpc != nil && !vpc.Prefixes && pods < int(node.Allocatable.Pods) && vpc.StockMaxPods(vpc.Reserved) <= pods
+}
+
+// karpenterStep prefers the formula, which suits every type that it launches.
 func karpenterStep(node *cluster.Node, vpc *podip.VPC, pods int) string {
-	byFormula := vpc != nil && !vpc.Prefixes && pods < int(node.Allocatable.Pods) && vpc.StockMaxPods(vpc.Reserved) <= pods
-	switch {
+	switch byFormula := ByKarpentersFormula(node, vpc, pods); {
 	case strings.HasPrefix(node.ProviderID, "azure:"):
 		return "Set spec.maxPods: {N} in the AKSNodeClass, then replace the nodes"
 	case byFormula && vpc.Reserved > 0:
 		return fmt.Sprintf("Set RESERVED_ENIS=%d on Karpenter and leave spec.kubelet.maxPods unset in the EC2NodeClass, then replace the nodes", vpc.Reserved)
 	case byFormula:
-		return fmt.Sprintf("Remove spec.kubelet.maxPods from the EC2NodeClass, so that each instance type gets its own value (%d here); Karpenter then replaces the nodes", vpc.StockMaxPods(0))
+		return fmt.Sprintf("Remove spec.kubelet.maxPods from the EC2NodeClass, so that each instance type gets its own value (%d for %s); Karpenter then replaces the nodes",
+			vpc.StockMaxPods(0), node.InstanceType())
 	}
 	return "Set spec.kubelet.maxPods: {N} in the EC2NodeClass, if every type that it launches has the addresses; Karpenter then replaces the nodes"
 }
