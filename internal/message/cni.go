@@ -20,6 +20,8 @@ const (
 	RangeFull
 	// PoolFull is a pool that all nodes share.
 	PoolFull
+	// SubnetFull is the cloud's subnet, from which the node draws.
+	SubnetFull
 	AgentDown
 )
 
@@ -31,6 +33,7 @@ var sandboxPhrases = []struct {
 		"Error received from AddNetwork gRPC call", "failed to connect to backend server", "50051: connect: connection refused",
 		"unable to connect to Cilium agent", "unable to connect to Cilium daemon", "check that the calico/node container is running",
 	}},
+	{SubnetFull, []string{"SubnetFull"}}, // in Azure's status of the node's network container
 	{RangeFull, []string{"no IP addresses available in range set", "range is full", "no IP addresses available in network", "per host block limit"}},
 	{PoolFull, []string{"No IPs available in pools", "No more free affine blocks", "Could not allocate IP in range"}},
 	{NoAddress, []string{
@@ -72,6 +75,8 @@ const (
 	IPAMPoolEmpty
 	IPAMAtLimit
 	IPAMCordoned
+	// IPAMSubnetShort leaves open whether addresses or whole prefixes are lacking.
+	IPAMSubnetShort
 	IPAMSubnetFull
 	IPAMNoPrefix
 	IPAMDenied
@@ -79,6 +84,13 @@ const (
 
 // survivableCalls are those to EC2 whose denial leaves the CNI able to fetch addresses.
 var survivableCalls = []string{"DescribeSubnets", "CreateTags", "Unassign", "DetachNetworkInterface", "DeleteNetworkInterface"}
+
+// inIPAMLog reports whether a line of unknown origin is the CNI's. EC2 denies Karpenter and volume drivers in the same words.
+func inIPAMLog(line string) bool {
+	fault := ParseIPAM(line)
+	return fault != IPAMSilent && (fault != IPAMDenied ||
+		fold(line).has("ipamd", "awsutils", "aws-node", "NetworkInterface", "PrivateIpAddresses", "Ipv6Addresses", "eni-", "due to missing permissions"))
+}
 
 // ParseIPAM reads one line of ipamd's log, or one event.
 func ParseIPAM(text string) IPAMFault {
@@ -89,11 +101,13 @@ func ParseIPAM(text string) IPAMFault {
 		return IPAMNoPrefix
 	case f.has("InsufficientFreeAddressesInSubnet", "IPAMDNoIPs"):
 		return IPAMSubnetFull
+	case f.has("Recently we had InsufficientCidr error", "subnet doesn't seem to have enough IPs"):
+		return IPAMSubnetShort
 	case f.has("AWS CNI is on a non schedulable node"):
 		return IPAMCordoned
 	case f.has("Skipping ENI allocation as the max ENI limit"):
 		return IPAMAtLimit
-	case f.has("DataStore has no available IP", "no available IP addresses", "subnet doesn't seem to have enough IPs"):
+	case f.has("DataStore has no available IP", "no available IP addresses"):
 		return IPAMPoolEmpty
 	}
 	return IPAMSilent

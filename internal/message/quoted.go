@@ -114,7 +114,7 @@ func LogComponent(line string) snapshot.Component {
 		return snapshot.Karpenter
 	case InAutoscalerLog(line):
 		return snapshot.ClusterAutoscaler
-	case ParseIPAM(line) != IPAMSilent && FindQuoted(line) == nil:
+	case inIPAMLog(line) && FindQuoted(line) == nil:
 		return snapshot.VPCCNI
 	}
 	return ""

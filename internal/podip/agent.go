@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nodefit/kubectl-nodefit/internal/cluster"
 	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
 )
 
@@ -44,4 +45,15 @@ func shownShape(pod *snapshot.Pod) *snapshot.Shape {
 		return nil
 	}
 	return pod.Shape
+}
+
+// DownAgent returns the node's network agent if it is not ready, or nil. Flannel and the like give addresses without theirs.
+func DownAgent(node *cluster.Node) *snapshot.Pod {
+	for _, pod := range node.Pods {
+		kind := agentOf(pod.Name, shownShape(pod))
+		if (kind == awsAgent || kind == ciliumAgent) && pod.Daemon() && !pod.Ready && !pod.Deleting && !pod.Unseen.Has(snapshot.FieldStatus) {
+			return pod
+		}
+	}
+	return nil
 }

@@ -42,6 +42,11 @@ func (s Supply) Overcommits(node *cluster.Node) bool {
 // Exhausted reports whether every address of the node is in use.
 func (s Supply) Exhausted(node *cluster.Node) bool { return s.Limited && InUse(node) >= s.Limit }
 
+// NearlyExhausted allows for a few addresses that were just released and still rest.
+func (s Supply) NearlyExhausted(node *cluster.Node) bool {
+	return s.Limited && InUse(node) >= s.Limit-2
+}
+
 // NeedsAddress is false for a pod on the host's network or on a branch interface.
 func NeedsAddress(pod *snapshot.Pod) bool {
 	return !pod.Shape.HostNetwork && pod.Shape.Requests.Other["vpc.amazonaws.com/pod-eni"] == 0
@@ -72,13 +77,15 @@ type Network struct {
 	blamed   bool
 	useCIDRs bool
 	// failing holds the nodes whose pods get no address though the node's own limit is not reached.
-	failing  map[string]bool
+	failing map[string]bool
+	// starved holds the groups of those among them whose subnet may be the cause.
+	starved  map[string]bool
 	supplies map[*snapshot.Node]Supply
 }
 
 // New looks at the network of a model. It answers for the nodes of its forks too.
 func New(c *cluster.Cluster) *Network {
-	n := &Network{c: c, agents: map[agent]bool{}, pools: map[string]*snapshot.AddressPool{}, failing: map[string]bool{}, supplies: map[*snapshot.Node]Supply{}}
+	n := &Network{c: c, agents: map[agent]bool{}, pools: map[string]*snapshot.AddressPool{}, failing: map[string]bool{}, starved: map[string]bool{}, supplies: map[*snapshot.Node]Supply{}}
 	for _, w := range c.AllWorkloads() {
 		var shape *snapshot.Shape
 		if template := w.Template(); template != nil {
@@ -108,8 +115,14 @@ func New(c *cluster.Cluster) *Network {
 	})
 	n.useCIDRs = n.cidrsInUse()
 	for _, node := range c.AllNodes() {
-		if slices.ContainsFunc(node.Pods, n.keepsFailing) && !n.Supply(node).Exhausted(node) {
-			n.failing[node.Name] = true
+		i := slices.IndexFunc(node.Pods, n.keepsFailing)
+		if i < 0 || n.Supply(node).Exhausted(node) {
+			continue
+		}
+		n.failing[node.Name] = true
+		fault := message.ParseSandbox(n.Refused(node.Pods[i]).Message).Fault
+		if (fault == message.NoAddress || fault == message.SubnetFull) && !n.Supply(node).NearlyExhausted(node) {
+			n.starved[node.Pool()] = true
 		}
 	}
 	return n
@@ -199,6 +212,9 @@ func (n *Network) HasAddress(node *cluster.Node, pod *snapshot.Pod) bool {
 	supply := n.Supply(node)
 	return !n.failing[node.Name] && (!supply.Limited || InUse(node) < supply.Limit)
 }
+
+// Starved reports whether a node's group gets no addresses from its subnet or cloud, so that a new node may get none either.
+func (n *Network) Starved(node *cluster.Node) bool { return n.starved[node.Pool()] }
 
 // Unbounded reports whether a node is on EC2 under an overlay that sets no limit per node.
 func (n *Network) Unbounded(node *cluster.Node) bool {

@@ -76,9 +76,9 @@ func (in *Input) symptomOf(pod *snapshot.Pod) Symptom {
 	if refused := in.Network.Refused(pod); refused != nil && !pod.Initializing && (event == refused || event.Reason == "NetworkNotReady") {
 		return Symptom{Kind: NoAddress, Pod: pod, Reason: refused.Reason, Text: refused.Message}
 	}
-	// Events expire, but a node with no address left speaks for itself.
+	// Events expire, but a node with no address left, or no agent to give one, speaks for itself.
 	if node := in.Node(pod.NodeName); event == nil && node != nil && pod.IP == "" && !pod.Initializing && podip.NeedsAddress(pod) &&
-		!in.Young(pod.Placed) && in.Network.Supply(node).Exhausted(node) {
+		!in.Young(pod.Placed) && (in.Network.Supply(node).Exhausted(node) || node.Ready() && !in.JustJoined(node) && podip.DownAgent(node) != nil) {
 		return Symptom{Kind: NoAddress, Pod: pod}
 	}
 	if event == nil || event.Reason == "Pulling" || pod.Initializing {

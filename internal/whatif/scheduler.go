@@ -7,6 +7,7 @@ import (
 
 	"github.com/nodefit/kubectl-nodefit/internal/cluster"
 	"github.com/nodefit/kubectl-nodefit/internal/fit"
+	"github.com/nodefit/kubectl-nodefit/internal/podip"
 	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
 )
 
@@ -110,6 +111,9 @@ func (t *trial) place(q queued) bool {
 	}
 	if unchecked := judge.Unchecked(); unchecked != nil {
 		t.out.doubt("the input lacks what " + unchecked[0] + " needs")
+	}
+	if t.Node(node.Name) == nil && podip.NeedsAddress(q.Pod) && t.Network.Starved(node) {
+		t.out.doubt("it takes a new node, which may be refused addresses as others of its group are")
 	}
 	judge.BindVolumes(t.now, node)
 	t.settle(q.team, q.member, node)

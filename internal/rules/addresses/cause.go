@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/nodefit/kubectl-nodefit/internal/autoscale"
-	"github.com/nodefit/kubectl-nodefit/internal/change"
 	"github.com/nodefit/kubectl-nodefit/internal/cluster"
 	"github.com/nodefit/kubectl-nodefit/internal/message"
 	"github.com/nodefit/kubectl-nodefit/internal/podip"
@@ -33,50 +32,6 @@ type verdict struct {
 	cause  cause
 	why    string
 	likely bool
-}
-
-type fixer func([]*cluster.Node, []*snapshot.Pod) []rule.Fix
-
-func advise(summary string, steps ...string) fixer {
-	return func([]*cluster.Node, []*snapshot.Pod) []rule.Fix { return []rule.Fix{rule.Advice(summary, steps...)} }
-}
-
-var causes = map[cause]struct {
-	title, clause string
-	fixes         fixer
-}{
-	nodeLimit: {"Nodes are out of pod IPs", "the node has reached its own limit",
-		advise("Set max-pods to the node's addresses, then delete the stuck pods", "The scheduler then stops placing pods where none can start")},
-	subnet: {"A subnet is out of addresses", "the subnet is full", moveAway(
-		"Give the subnet's zone more addresses", "Add a larger subnet or a secondary CIDR. Meanwhile, lowering WARM_IP_TARGET on aws-node frees addresses that nodes hold idle")},
-	fragmentation: {"A subnet has no free /28 block", "the subnet has no free /28 block for a prefix", moveAway(
-		"Give prefixes room of their own", "Use a new subnet, or make a subnet CIDR reservation for prefixes. Single free addresses are of no use in prefix mode")},
-	leak: {"Nodes have leaked their pod addresses", "the node's range is full of leases that no pod holds", moveAway(
-		"Clear the stale leases, or replace the node", "With host-local they are files under /var/lib/cni/networks on the node")},
-	cniDown: {"The network agent is down", "the node's network agent does not answer",
-		advise("Get the network agent running on the node", "Its pod's log says why it is down")},
-	iam: {"The VPC CNI lacks permissions", "EC2 denies the CNI's calls",
-		advise("Give aws-node its IAM policy", "Attach AmazonEKS_CNI_Policy to its role, or to the node's")},
-	cordon: {"Cordoned nodes get no new addresses", "the CNI does not grow a cordoned node's pool",
-		advise("Uncordon the node, or let the CNI serve it", "Set AWS_MANAGE_ENIS_NON_SCHEDULABLE=true on aws-node")},
-	poolFull: {"The cluster's address pool is full", "the pool that all nodes share is used up",
-		advise("Add an address pool", "Release any addresses that vanished pods still hold first")},
-	unknown: {"Pods get no address", "the input does not say why",
-		advise("Read the CNI's own log on the node", "For the VPC CNI it is /var/log/aws-routed-eni/ipamd.log; give it to --from")},
-}
-
-// moveAway adds the stopgap of sending the stuck pods to other nodes.
-func moveAway(summary, step string) fixer {
-	return func(nodes []*cluster.Node, pods []*snapshot.Pod) []rule.Fix {
-		fixes := []rule.Fix{rule.Advice(summary, step)}
-		if nodes == nil || slices.ContainsFunc(pods, func(p *snapshot.Pod) bool { return p.Owner == nil || p.Daemon() }) {
-			return fixes
-		}
-		return append(fixes, rule.Fix{
-			Summary: "Cordon these nodes, and delete the stuck pods", Stopgap: true, Shared: true, GivesUp: "Uncordon them once the cause is mended",
-			Changes: []change.Change{change.Cordon{Nodes: cluster.Names(nodes)}, change.Delete{Pods: pods}},
-		})
-	}
 }
 
 func inUse(nodes []*cluster.Node) string {
@@ -155,9 +110,15 @@ func causeAt(in *rule.Input, s *site, o outlook) verdict {
 	hearsay := s.node == nil || slices.Contains(autoscale.LogOf(in.Cluster, snapshot.VPCCNI), text) && len(in.AllNodes()) > 1
 	stopped := fmt.Sprintf("%s stopped at %d of its %d addresses", s.name, used, supply.Limit)
 
-	switch {
+	switch refusal := s.branchRefusal(in); {
 	case s.said.Fault == message.AgentDown:
 		return verdict{cniDown, "The CNI plugin cannot reach its agent on " + s.label(), s.node == nil}
+	case s.said.Fault == message.SubnetFull:
+		return verdict{subnet, "The node asks for more addresses, and its subnet has none", s.node == nil}
+	case message.ParseIPAM(refusal) == message.IPAMSubnetFull:
+		return verdict{subnet, "The pod gets no branch interface: " + term.Quoted(refusal), s.node == nil}
+	case refusal != "":
+		return verdict{unknown, "The pod gets no branch interface: " + term.Quoted(refusal), true}
 	case s.branchesOnly():
 		return verdict{unknown, "The pods need branch interfaces, which the VPC resource controller gives apart from the node's addresses: see their events", true}
 	case s.node != nil && supply.Exhausted(s.node):
@@ -168,6 +129,10 @@ func causeAt(in *rule.Input, s *site, o outlook) verdict {
 		return verdict{fragmentation, said, hearsay}
 	case fault == message.IPAMSubnetFull:
 		return verdict{subnet, said, hearsay}
+	case fault == message.IPAMSubnetShort && supply.VPC != nil && supply.VPC.Prefixes:
+		return verdict{fragmentation, said, true}
+	case fault == message.IPAMSubnetShort:
+		return verdict{subnet, said + ". In prefix mode, it may lack only whole /28 blocks", true}
 	case s.said.Fault == message.PoolFull:
 		return verdict{poolFull, "The message names the shared pool, not the node's range", s.node == nil}
 	case !counted && supply.Limited && len(s.node.Pods) > supply.SafeMaxPods():
@@ -180,12 +145,12 @@ func causeAt(in *rule.Input, s *site, o outlook) verdict {
 		return verdict{nodeLimit, "The CNI calls the node's own supply used up", true}
 	case s.said.Fault == message.RangeFull:
 		return verdict{unknown, "The node's own range is used up, by its pods or by leases that have leaked", true}
+	case counted && supply.VPC != nil && supply.NearlyExhausted(s.node) && supply.Overcommits(s.node) && s.said.Phrase != "":
+		return verdict{nodeLimit, stopped + "; an address that was just released rests for 30 seconds", true}
+	case s.downAgent() != nil:
+		return verdict{cniDown, "The network agent is not ready on " + s.name, true}
 	case !counted || supply.VPC == nil || !supply.Limited:
 		return verdict{unknown, "The message is the same for a full node, a full subnet and a CNI that cannot reach its cloud", true}
-	case nearlyFull(supply, s.node) && supply.Overcommits(s.node):
-		return verdict{nodeLimit, stopped + "; an address that was just released rests for 30 seconds", true}
-	case agentDown(s.node):
-		return verdict{cniDown, "aws-node is not ready on " + s.name, true}
 	case supply.VPC.Prefixes && used > 0 && (used%16 == 0 || used%16 == 15):
 		return verdict{fragmentation, stopped + ", at the end of a block of 16", true}
 	case o.failing[s.node.Zone()] > 1 && o.working != "":
@@ -208,11 +173,12 @@ func (s *site) branchesOnly() bool {
 	return s.pods != nil && !slices.ContainsFunc(s.pods, func(p *snapshot.Pod) bool { return podip.NeedsAddress(p) || p.Shape.HostNetwork })
 }
 
-// nearlyFull allows for a few addresses that were just released and still rest.
-func nearlyFull(supply podip.Supply, node *cluster.Node) bool {
-	return podip.InUse(node) >= supply.Limit-2
-}
-
-func agentDown(node *cluster.Node) bool {
-	return slices.ContainsFunc(node.Pods, func(p *snapshot.Pod) bool { return p.Shape.Settings.Is(snapshot.VPCCNI) && !p.Ready })
+// branchRefusal is why the VPC resource controller gave one of the pods no interface, or "".
+func (s *site) branchRefusal(in *rule.Input) string {
+	for _, pod := range s.pods {
+		if event := in.LastEvent(pod, "BranchAllocationFailed"); event != nil {
+			return event.Message
+		}
+	}
+	return ""
 }

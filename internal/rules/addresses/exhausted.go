@@ -9,6 +9,7 @@ import (
 
 	"github.com/nodefit/kubectl-nodefit/internal/cluster"
 	"github.com/nodefit/kubectl-nodefit/internal/message"
+	"github.com/nodefit/kubectl-nodefit/internal/podip"
 	"github.com/nodefit/kubectl-nodefit/internal/rule"
 	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
 	"github.com/nodefit/kubectl-nodefit/internal/term"
@@ -20,7 +21,7 @@ var podIPsExhausted = rule.Rule{
 	Purpose: "Pods have a node and get no address",
 	Doc: "The cause follows from where the node stopped against its own limit, from its neighbours, and from the messages: " +
 		"`node-limit`, `subnet`, `prefix-fragmentation`, `leak`, `cni-down`, `iam`, `cordon`, `pool-full` or `unknown`. " +
-		"A node at its limit is diagnosed even after the events have expired.",
+		"A node at its limit, or whose agent is down, is diagnosed even after the events have expired.",
 	Uses: append([]snapshot.Input{snapshot.Nodes, snapshot.Events}, uses...),
 	Run:  findExhausted,
 }
@@ -70,7 +71,11 @@ func findExhausted(in *rule.Input) []rule.Finding {
 	}
 	var findings []rule.Finding
 	for _, like := range cluster.GroupBy(sites, (*site).key) {
-		findings = append(findings, exhaustion(in, like))
+		f := exhaustion(in, like)
+		if causes[like[0].cause].local {
+			f.Fixes = append(f.Fixes, moveAway(sites)...)
+		}
+		findings = append(findings, f)
 	}
 	return findings
 }
@@ -83,6 +88,13 @@ func (s *site) key() string {
 		return string(s.cause) + "/" + s.node.Zone()
 	}
 	return string(s.cause) + "/" + s.node.Pool()
+}
+
+func (s *site) downAgent() *snapshot.Pod {
+	if s.node == nil {
+		return nil
+	}
+	return podip.DownAgent(s.node)
 }
 
 func exhaustion(in *rule.Input, sites []*site) rule.Finding {
@@ -110,12 +122,15 @@ func exhaustion(in *rule.Input, sites []*site) rule.Finding {
 	if first.said.Phrase != "" {
 		f.Evidence = append(f.Evidence, fmt.Sprintf("The kubelet reports %q", first.said.Phrase))
 	}
+	if agent := first.downAgent(); agent != nil {
+		f.Evidence = append(f.Evidence, "The agent "+agent.Key()+" "+rule.AgentState(agent))
+	}
 	if first.cause != nodeLimit && nodes != nil {
 		f.Table = rule.Fullness(nodes, "", addressColumn(in))
 	}
 	// Where max-pods is the cause, its finding has the fixes.
 	if first.cause != nodeLimit || first.node == nil || !in.Network.Supply(first.node).Overcommits(first.node) {
-		f.Fixes = causes[first.cause].fixes(nodes, f.Pods)
+		f.Fixes = []rule.Fix{adviceAt(in, first)}
 	}
 	return f
 }

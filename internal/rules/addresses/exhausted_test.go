@@ -175,3 +175,59 @@ func TestNoAutoscalerSeesABoundPod(t *testing.T) {
 	d := e.Diagnose()
 	d.One(alreadyBound).About("Deployment/shop/web").Affects(2).Follows(d.One(exhausted).Follows(d.One(exceeds).Is(report.Critical)))
 }
+
+func TestADownAgentIsNamedAfterTheEventsExpire(t *testing.T) {
+	e := newEKS(t)
+	e.web.Fill(e.nodes, 5)
+	e.web.Bound("n-1")
+	e.Diagnose().None(exhausted)
+
+	agent := e.agents.List[0]
+	agent.Status.Conditions[1].Status = corev1.ConditionFalse
+	agent.Status.ContainerStatuses[0] = corev1.ContainerStatus{Name: "aws-node", State: corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "CrashLoopBackOff"}}}
+	e.Diagnose().None("pod-stuck-after-binding").One(exhausted).Has(report.Facts{Cause: "cni-down"}).Rated(report.Likely).
+		Says(agent.Name+" is in CrashLoopBackOff").Advises("logs "+agent.Name+" -c aws-node --previous", "cordon n-1")
+}
+
+func TestARefusedBranchInterfaceGivesItsCause(t *testing.T) {
+	for said, cause := range map[string]string{"InsufficientFreeAddressesInSubnet: none left": "subnet", "InvalidSecurityGroupID.NotFound": "unknown"} {
+		e := newEKS(t)
+		e.web.Requests("vpc.amazonaws.com/pod-eni=1")
+		e.stall(2, 1).Event("BranchAllocationFailed", "failed to allocate branch ENI to pod: creating network interface, "+said)
+		e.Diagnose().One(exhausted).Has(report.Facts{Cause: cause}).Says(said).NeverAdvises("ipamd.log")
+	}
+}
+
+func TestAdviceSuitsTheNetwork(t *testing.T) {
+	const azure = "plugin type='azure-vnet' failed (add): not enough IPs available for 9c6a, waiting on Azure CNS to allocate more with NC Status: "
+	for status, cause := range map[string]string{"": "unknown", "SubnetFull": "subnet", "NCUpdateSubnetFullError": "subnet"} {
+		c := clustertest.New(t)
+		c.Nodes("n", 2)
+		c.Deployment("shop/web").Bound("n-1").Event(sandbox, azure+status)
+		c.Diagnose().One(exhausted).Has(report.Facts{Cause: cause}).NeverAdvises("aws")
+	}
+	e := newEKS(t)
+	e.stall(5, 1)
+	e.Diagnose().One(exhausted).Advises("ipamd.log")
+}
+
+func TestPodsLeaveEveryFullSubnetAtOnce(t *testing.T) {
+	e := newEKS(t)
+	spare := e.Nodes("spare", 1).EC2("t3.medium", 110).InGroup("main").Zones("c")
+	e.VPCCNI(spare)
+	e.Deployment("shop/db").Requests("cpu=20").Running("spare-1")
+	e.stall(5, 4)
+	for _, f := range e.Diagnose().All(exhausted) {
+		f.Has(report.Facts{Cause: "subnet"})
+	}
+	e.Text().Says("DO NOW Cordon the failing nodes", "kubectl cordon n-1 n-2 n-3 n-4", "Simulated: 2 of 2 pods would start")
+}
+
+func TestANewNodeInAFullSubnetIsNoProof(t *testing.T) {
+	e := newEKS(t)
+	e.Groups(clustertest.Group{Name: "eks-main-1", Ready: 4, Max: 9})
+	e.Deployment("shop/db").Requests("cpu=31").Running("n-3", "n-4")
+	e.web.Requests("cpu=2").Fill(e.nodes[:2], 5)
+	e.web.Bound("n-1", "n-2").Event(sandbox, clustertest.NoVPCAddress)
+	e.Text().Says("Cordon the failing nodes", "Not simulated: it takes a new node, which may be refused addresses")
+}

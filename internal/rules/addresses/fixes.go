@@ -42,7 +42,7 @@ func demandOn(in *rule.Input, c crew, exceeding []fleet) demand {
 	own := c.nodes()
 	for _, f := range exceeding {
 		full := cluster.Where(f.nodes, func(n *cluster.Node) bool {
-			return f.supply.Exhausted(n) || stuckOn[n.Name] != nil && nearlyFull(f.supply, n)
+			return f.supply.Exhausted(n) || stuckOn[n.Name] != nil && f.supply.NearlyExhausted(n)
 		})
 		if !slices.Contains(own, f.nodes[0]) {
 			d.nearby = append(d.nearby, full...)

@@ -102,7 +102,7 @@ func pluginState(node *cluster.Node) string {
 		case pod.Ready:
 			return pod.Key() + " runs, and finds no device"
 		default:
-			return pod.Key() + " " + agentState(pod)
+			return pod.Key() + " " + rule.AgentState(pod)
 		}
 	}
 	return "none runs there"

@@ -152,7 +152,7 @@ func findStartupTaint(in *rule.Input, w *rule.Wait) []rule.Finding {
 		node := set.Nodes[0]
 		evidence = append(evidence, fmt.Sprintf("It is still on %s; %s joined%s", nearestNodes(in, set.Nodes), term.Agree(set.Count, "it", "the first"), in.Ago(node.Created)))
 		if agent := agentOf(in, node, b.Taint); agent != nil {
-			evidence = append(evidence, "Its agent "+agent.Key()+" "+agentState(agent))
+			evidence = append(evidence, "Its agent "+agent.Key()+" "+rule.AgentState(agent))
 			fix = rule.Look("Mend the agent, which then lifts the taint", agent.Namespace, "describe", "pod", agent.Name)
 			if !agent.Ready && in.WorkloadOf(agent) != w.Workload {
 				causes = whyDown(in.WorkloadOf(agent))
@@ -184,16 +184,4 @@ func agentOf(in *rule.Input, node *cluster.Node, taint *corev1.Taint) *snapshot.
 		}
 	}
 	return nil
-}
-
-func agentState(pod *snapshot.Pod) string {
-	switch {
-	case pod.NodeName == "":
-		return "has no node"
-	case pod.Trouble.Telling():
-		return "is in " + pod.Trouble.Reason
-	case pod.Ready:
-		return "is ready, so it may lack the right to patch nodes"
-	}
-	return "is not ready"
 }
