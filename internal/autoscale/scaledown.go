@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/nodefit/kubectl-nodefit/internal/blocker"
 	"github.com/nodefit/kubectl-nodefit/internal/cluster"
 	"github.com/nodefit/kubectl-nodefit/internal/fit"
 	"github.com/nodefit/kubectl-nodefit/internal/message"
@@ -48,7 +49,7 @@ type Timer struct {
 // look at removing it. It is cheap; Explain fills in the rest.
 func (a Autoscalers) Underused(node *cluster.Node) *Stay {
 	switch {
-	case node.Leaving() || !node.Ready():
+	case node.Leaving() || !node.Ready() || node.TaintOf(blocker.Startup) != nil:
 	case node.Karpenter() && a.Karpenter != nil:
 		// Karpenter has no threshold; this one only picks the nodes worth a remark.
 		if s := (&Stay{Node: node, Threshold: 0.5}).measure(snapshot.Resources{}); s.Use < s.Threshold {

@@ -224,6 +224,9 @@ func unevenSeverity(in *rule.Input, x explained) report.Severity {
 	lasting := in.Age(x.Light.Created) > settling && (x.Taint == nil || x.Taint.TimeAdded == nil || in.Age(x.Taint.TimeAdded.Time) > settling)
 	switch x.Cause {
 	case balance.NotReady:
+		if x.Light.Unschedulable { // someone has drained it, to restart or upgrade it
+			settling = max(settling, maintenance)
+		}
 		ready := x.Light.Conditions.Get(string(corev1.NodeReady))
 		lasting = lasting && ready != nil && in.Age(ready.Since) > settling
 	case balance.Cordon:
@@ -232,6 +235,8 @@ func unevenSeverity(in *rule.Input, x explained) report.Severity {
 		})
 	case balance.Taint:
 		lasting = lasting && blocker.Repels(x.Taint) && blocker.ClassOf(x.Taint) == blocker.Dedicated && !x.setAside()
+	case balance.MaxPods:
+		lasting = lasting && !capIsOfItsType(in, x)
 	case balance.Selector: // of two nodes, the one with the label may as well be special
 		lasting = lasting && x.lacksLabel() && len(x.Set) > 2
 	case balance.NodeAge: // new pods go to the light node anyway, so it matters only if the others are pressed
@@ -243,4 +248,11 @@ func unevenSeverity(in *rule.Input, x explained) report.Severity {
 		return report.Warning
 	}
 	return report.Info
+}
+
+// capIsOfItsType reports a light node whose max-pods is lower only because its instance type has fewer addresses.
+func capIsOfItsType(in *rule.Input, x explained) bool {
+	supply := in.Network.Supply(x.Light)
+	fitting := x.Light.Karpenter() || supply.VPC != nil && int(x.Light.Allocatable.Pods) >= supply.Limit
+	return fitting && !slices.ContainsFunc(x.Heavy, func(n *cluster.Node) bool { return n.InstanceType() == x.Light.InstanceType() })
 }

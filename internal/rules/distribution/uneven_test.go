@@ -223,3 +223,28 @@ func TestAClusterThatGrewFromOneNode(t *testing.T) {
 	c.Deployment("ops/storage").Requests("cpu=2").Running("n-2", "n-3").Age(30 * time.Minute)
 	c.Diagnose().Quiet().One("uneven-pods").Has(report.Facts{Cause: "node-age"})
 }
+
+func TestADrainedNodeMayRestartInPeace(t *testing.T) {
+	for down, want := range map[time.Duration]report.Severity{12 * time.Minute: report.Info, 2 * time.Hour: report.Warning} {
+		c := clustertest.New(t)
+		nodes := c.Nodes("n", 3).InGroup("main")
+		c.Deployment("shop/web").Requests("cpu=100m").Fill(nodes[1:], 20)
+		nodes[:1].Cordon().Unreachable(down)
+		c.Diagnose().One("uneven-pods").Is(want)
+	}
+}
+
+func TestASmallTypeAtItsOwnMaxPodsIsNoFault(t *testing.T) {
+	for small, want := range map[string]report.Severity{"m5.large": report.Info, "m5.xlarge": report.Warning} {
+		for _, pool := range []string{"karpenter.sh/nodepool=main", "eks.amazonaws.com/nodegroup=main"} {
+			c := clustertest.New(t)
+			nodes := c.Nodes("n", 3).EC2("m5.xlarge", 58).Label(pool)
+			nodes[:1].EC2(small, 29)
+			c.VPCCNI(nodes)
+			web := c.Deployment("shop/web").Requests("cpu=100m")
+			web.Fill(nodes[:1], 27)
+			web.Fill(nodes[1:], 54)
+			c.Diagnose().One("uneven-pods").Has(report.Facts{Cause: "max-pods"}).Is(want)
+		}
+	}
+}
