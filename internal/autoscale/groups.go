@@ -36,6 +36,9 @@ func (g *Group) ShortName() string {
 	return g.Name
 }
 
+// Empty reports a group at zero, whose nodes only the autoscaler can imagine.
+func (g *Group) Empty() bool { return len(g.Nodes) == 0 && g.Size == 0 }
+
 // ParseNodesFlag reads MIN:MAX:NAME.
 func ParseNodesFlag(value string) (name string, least, most int, ok bool) {
 	parts := strings.SplitN(value, ":", 3)

@@ -122,9 +122,15 @@ func ranked(candidates []*candidate) []report.Fix {
 		}
 	}
 	order := []report.SimulationResult{report.Passed, report.NotRun, report.Failed}
+	tier := func(c *candidate) int {
+		if c.LastResort || c.Simulation == report.Failed {
+			return len(order) + slices.Index(order, c.Simulation)
+		}
+		return slices.Index(order, c.Simulation)
+	}
 	slices.SortStableFunc(distinct, func(a, b *candidate) int {
-		if a.Simulation != report.Passed || b.Simulation != report.Passed {
-			return cmp.Compare(slices.Index(order, a.Simulation), slices.Index(order, b.Simulation))
+		if tier(a) != tier(b) || a.Simulation != report.Passed {
+			return cmp.Compare(tier(a), tier(b))
 		}
 		return cmp.Or(cmp.Compare(a.reach(), b.reach()), cmp.Compare(a.RestartsPods, b.RestartsPods), cmp.Compare(len(a.Manual), len(b.Manual)))
 	})
@@ -151,7 +157,7 @@ func written(parts []rule.Fix, flags []string) *candidate {
 			c.Caveats = append(c.Caveats, part.GivesUp)
 		}
 		c.Manual, c.File = append(c.Manual, part.Manual...), cmp.Or(c.File, part.File)
-		c.RestartsPods += part.Restarts
+		c.RestartsPods, c.LastResort = c.RestartsPods+part.Restarts, c.LastResort || part.LastResort
 	}
 	c.Summary, c.Manual, c.Caveats = term.List(summaries, len(summaries)), append(c.Manual, script.Manual...), append(c.Caveats, script.Caveats...)
 	if all := strings.Join(summaries, "; also "); strings.Contains(all, ",") {

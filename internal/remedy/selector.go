@@ -7,6 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/nodefit/kubectl-nodefit/internal/autoscale"
 	"github.com/nodefit/kubectl-nodefit/internal/blocker"
 	"github.com/nodefit/kubectl-nodefit/internal/change"
 	"github.com/nodefit/kubectl-nodefit/internal/cluster"
@@ -36,13 +37,19 @@ func (p Problem) forSelector(b *blocker.Blocker) []rule.Fix {
 			label.Value = b.Wanted.Values[0]
 		}
 		fixes = append(fixes, rule.Fix{
-			Summary: fmt.Sprintf("Label %s with %s=%s", term.Count(len(nodes), "node"), label.Key, label.Value), Stopgap: true, Shared: true,
+			Summary: fmt.Sprintf("Label %s with %s=%s", term.Count(len(nodes), "node"), label.Key, label.Value), Stopgap: true, Shared: true, LastResort: p.mayBeAtZero(),
 			Changes: []change.Change{label}, GivesUp: "Only right if those nodes are what the label promises; it is lost when they are replaced",
 		})
 	}
 	anywhere := p.Edit("Stop selecting on "+b.Name, "The pods may then run on nodes that were not meant for them", change.Reselect{Key: b.Name})
-	anywhere.Stopgap, anywhere.Shared = true, true
+	anywhere.Stopgap, anywhere.Shared, anywhere.LastResort = true, true, true
 	return append(fixes, anywhere)
+}
+
+// mayBeAtZero reports whether the nodes that the pod asks for may be those of an empty group.
+func (p Problem) mayBeAtZero() bool {
+	ca := p.Autoscalers.Cluster
+	return ca != nil && slices.ContainsFunc(ca.Groups, (*autoscale.Group).Empty)
 }
 
 // nodesToLabel picks enough nodes for the pods, unless the label is one that a component sets.

@@ -83,6 +83,8 @@ type Fix struct {
 	Shared bool
 	// Drastic marks a fix that costs much of a workload's availability, and so comes last.
 	Drastic bool
+	// LastResort marks a fix that undoes what the owner meant. It comes after the others, proven or not.
+	LastResort bool
 	// Tempting fixes are what people reach for, so a failure is worth telling.
 	Tempting bool
 	// Futile is why the fix cannot work, where that is known without trying it.

@@ -170,6 +170,8 @@ type Fix struct {
 	RestartsPods int              `json:"restartsPods"`
 	Simulation   SimulationResult `json:"simulation"`
 	Outcome      string           `json:"outcome,omitempty"`
+	// LastResort marks a fix that undoes a placement that the owner meant. It is listed after the others.
+	LastResort bool `json:"lastResort,omitzero"`
 	// Caveats are what the fix gives up, and what would undo it.
 	Caveats []string `json:"caveats,omitempty"`
 }

@@ -250,6 +250,9 @@ func mendedTogether(chains [][]*Finding) bool {
 // order puts what was checked before what was not, and a stopgap before the cure.
 func (f *Fix) order() int {
 	order := 0
+	if f.LastResort {
+		order += 4
+	}
 	if f.Simulation != Passed {
 		order += 2
 	}

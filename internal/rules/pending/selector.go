@@ -63,8 +63,7 @@ func findSelector(in *rule.Input, w *rule.Wait, b *blocker.Blocker) []rule.Findi
 	if remedy.ManagedLabel(b.Name) {
 		how = "The label says what a node is, so it takes a node group of that kind"
 	}
-	// Meeting the selector comes before giving it up, which is the last of the fixes.
-	return f.With(slices.Insert(fixes, max(len(fixes)-1, 0), rule.Advice("Add nodes that have "+wanted, how))...)
+	return f.With(append(fixes, rule.Advice("Add nodes that have "+wanted, how))...)
 }
 
 func labelCensus(in *rule.Input, b *blocker.Blocker) string {
