@@ -43,6 +43,20 @@ func (a *ClusterAutoscaler) arrival(pod *snapshot.Pod, d *Decision) *Arrival {
 			return arrival
 		}
 	}
+	return a.replacement(pod, d)
+}
+
+// replacement finds a node that the cloud or a person has asked for. The autoscaler counts on it, and orders none.
+func (a *ClusterAutoscaler) replacement(pod *snapshot.Pod, d *Decision) *Arrival {
+	// Nothing dates the request, so the pod's own wait is the clock.
+	if d.Said != nil || a.c.Age(a.neededSince(pod)) > a.ProvisionTime() {
+		return nil
+	}
+	for _, v := range d.Groups {
+		if s := v.Group.Status; s.Upcoming() > 0 && !s.Backoff && v.Serves() && !a.Refused(pod, v.Group) {
+			return &Arrival{From: v.Group.Name}
+		}
+	}
 	return nil
 }
 

@@ -45,7 +45,7 @@ func (a *ClusterAutoscaler) findHalt() *Halt {
 	switch {
 	case said != nil && modelled != nil:
 		return &Halt{Cause: said.Cause, Evidence: append(said.Evidence, modelled.Evidence...)}
-	case said != nil && (a.Status != nil || !a.c.Whole(snapshot.Nodes)):
+	case said != nil && (a.Status != nil || !a.c.Whole(snapshot.Nodes) || said.Cause == message.Stale):
 		return said
 	case a.Status == nil:
 		return modelled
@@ -80,6 +80,8 @@ func (a *ClusterAutoscaler) saidHalt() *Halt {
 		return &Halt{Cause: s.Halt, Evidence: []string{"Its status says that the cluster has no ready nodes"}, Likely: true}
 	case s != nil:
 		return nil
+	case a.Log.Error != "":
+		return &Halt{Cause: message.Stale, Likely: true}
 	case a.Log.Halt != "":
 		return &Halt{Cause: a.Log.Halt, Evidence: []string{"Its log shows it giving up in its last loop"}, Likely: true}
 	}

@@ -76,6 +76,10 @@ func poolOfClaim(name string) string { return name[:max(strings.LastIndex(name, 
 
 // order finds what it has ordered for a pod, if anything.
 func (k *Karpenter) order(pod *snapshot.Pod, p *Provisioning) (*Arrival, *StuckClaim) {
+	// After a failed launch it takes those instance types off offer, and so reports the effect.
+	if p.Said.Gives(message.PoolNoOffering) {
+		return nil, k.lastFailure(p)
+	}
 	if p.Said != nil {
 		return nil, nil
 	}

@@ -113,6 +113,9 @@ func ClassOf(taint *corev1.Taint) TaintClass {
 	return Dedicated
 }
 
+// TaintText leaves off the effect, where a message does not give it.
+func TaintText(taint *corev1.Taint) string { return strings.TrimSuffix(taint.ToString(), ":") }
+
 // Repels reports whether the taint filters, as opposed to lowering a score.
 func Repels(taint *corev1.Taint) bool {
 	return taint.Effect == corev1.TaintEffectNoSchedule || taint.Effect == corev1.TaintEffectNoExecute

@@ -83,8 +83,8 @@ func (Retire) Print(*Script) {}
 
 // RaiseMax lets the autoscaler grow a group further.
 type RaiseMax struct {
-	Group string
-	Max   int
+	Group    string
+	Min, Max int
 	// Like is a node of the group, or nil.
 	Like *cluster.Node
 	// ByFlag is set where the autoscaler's --nodes flag holds the maximum too.
@@ -104,7 +104,7 @@ func (c RaiseMax) Print(s *Script) {
 	case like != nil && like.Labels[cluster.GKEPoolLabel] != "":
 		s.Manual = append(s.Manual, fmt.Sprintf("Run gcloud container node-pools update %s --enable-autoscaling --max-nodes %s for your cluster", like.Pool(), most))
 	case like != nil && like.Labels[cluster.AKSPoolLabel] != "":
-		s.Manual = append(s.Manual, fmt.Sprintf("Run az aks nodepool update --name %s --update-cluster-autoscaler --max-count %s for your cluster", like.Pool(), most))
+		s.Manual = append(s.Manual, fmt.Sprintf("Run az aks nodepool update --name %s --update-cluster-autoscaler --min-count %d --max-count %s for your cluster", like.Pool(), c.Min, most))
 	case like != nil && awsRegion(like) != "":
 		s.run("aws", "autoscaling", "update-auto-scaling-group", "--region", awsRegion(like), "--max-size", most, "--auto-scaling-group-name", c.Group)
 		s.Caveats = append(s.Caveats, "Set the same maximum where the group is defined, or its next update undoes this")

@@ -27,8 +27,10 @@ type Group struct {
 	Name string
 	// Ready and Unready nodes are registered. Coming ones are only ordered.
 	Ready, Unready, Coming int
-	Min, Max               int
-	Unhealthy              bool
+	// Replacing nodes are asked for by the cloud, and not by the autoscaler.
+	Replacing int
+	Min, Max  int
+	Unhealthy bool
 	// Backoff is the cloud's error, for a group that rests after one.
 	Backoff string
 	// Since is how long scale-up has been in its state.
@@ -98,7 +100,7 @@ func (g Group) yaml() string {
     status: %s
     backoffInfo: {errorMessage: %q}
     lastTransitionTime: %q
-`, health, g.Ready+g.Unready, g.Ready, g.Unready, g.Ready+g.Unready+g.Coming, g.Min, g.Max, scaleUp, g.Backoff, Ago(cmp.Or(g.Since, time.Minute)).Format(time.RFC3339))
+`, health, g.Ready+g.Unready, g.Ready, g.Unready, g.Ready+g.Unready+g.Coming+g.Replacing, g.Min, g.Max, scaleUp, g.Backoff, Ago(cmp.Or(g.Since, time.Minute)).Format(time.RFC3339))
 }
 
 func (g Group) text() string {
@@ -106,7 +108,7 @@ func (g Group) text() string {
 	var name, bounds string
 	if g.Name != "" {
 		name = "  Name:        " + g.Name + "\n"
-		bounds = fmt.Sprintf(" cloudProviderTarget=%d (minSize=%d, maxSize=%d)", g.Ready+g.Unready+g.Coming, g.Min, g.Max)
+		bounds = fmt.Sprintf(" cloudProviderTarget=%d (minSize=%d, maxSize=%d)", g.Ready+g.Unready+g.Coming+g.Replacing, g.Min, g.Max)
 	}
 	return name + fmt.Sprintf(`  Health:      %s (ready=%d unready=%d (resourceUnready=0) notStarted=0 longNotStarted=0 registered=%d longUnregistered=0%s)
                LastTransitionTime: %s

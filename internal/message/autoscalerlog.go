@@ -10,6 +10,8 @@ import (
 // AutoscalerLog is what the last loops of Cluster Autoscaler's log say.
 type AutoscalerLog struct {
 	Halt Halt
+	// Error is what ended its last loop, or its start.
+	Error string
 	// Waiting are the pods, as namespace/name, that its last look found unschedulable.
 	Waiting []string
 	// ScaleUp is why it added no node for them, or nil.
@@ -29,6 +31,11 @@ var (
 	loopMarks    = []string{"Starting main loop", "No unschedulable pods", "Calculating unneeded nodes", "Final scale-up plan"}
 	// patternHints spare most lines the slower patterns.
 	patternHints = []string{"is unschedulable", "skipping", "not ready for", "be scheduled on", "remov", "unneeded"}
+	// Each of these ends the loop before any pod is looked at, or the program.
+	fatalMarks = []string{
+		"Failed to create AWS Manager", "Failed to create GCE Manager", "Failed to create Azure Manager", "Failed to create autoscaler",
+		"Failed to regenerate ASG cache", "Failed to refresh cloud provider config", "Failed to get node infos for groups", "Failed to update node registry",
+	}
 	failureMarks = []string{"Disabling scale-up for node group", "Scale-up timed out for node group", "Failed to scale up", "Failed adding"}
 )
 
@@ -36,7 +43,7 @@ var (
 func InAutoscalerLog(line string) bool {
 	line = plainLine(line)
 	f := fold(line)
-	return f.has(loopMarks...) || f.has(failureMarks...) || f.has("Max total nodes in cluster reached") || ParseHalt(line) != "" ||
+	return f.has(loopMarks...) || f.has(failureMarks...) || f.has(fatalMarks...) || f.has("Max total nodes in cluster reached") || ParseHalt(line) != "" ||
 		f.has(patternHints...) && (waitingPod.MatchString(line) || skippedGroup.MatchString(line) || rejection.MatchString(line) || ParseKept(line) != nil)
 }
 
@@ -61,7 +68,7 @@ func ParseAutoscalerLog(lines []string) AutoscalerLog {
 		if fresh {
 			log.Waiting, log.rejected, loop, fresh = nil, nil, ScaleUp{}, false
 		}
-		log.Halt = ""
+		log.Halt, log.Error = "", ""
 	}
 	for _, line := range lines {
 		line = plainLine(line)
@@ -69,9 +76,13 @@ func ParseAutoscalerLog(lines []string) AutoscalerLog {
 		case f.has(loopMarks[0]):
 			fresh = true
 		case ParseHalt(line) != "":
-			log.Halt = ParseHalt(line)
+			log.Halt, log.Error = ParseHalt(line), ""
+		case f.has(fatalMarks...):
+			log.Halt, log.Error = Stale, afterHeader(line)
+		case f.has("Calculating unneeded nodes"):
+			log.Halt, log.Error = "", ""
 		case f.has("No unschedulable pods", "Final scale-up plan"):
-			log.Waiting, log.rejected, loop, log.Halt = nil, nil, ScaleUp{}, ""
+			log.Waiting, log.rejected, loop, log.Halt, log.Error = nil, nil, ScaleUp{}, "", ""
 		case f.has(failureMarks...):
 			log.Failures = append(log.Failures, afterHeader(line))
 		case waitingPod.MatchString(line):

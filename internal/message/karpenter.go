@@ -100,6 +100,11 @@ func (r *NoLaunch) Limited(pool string) *PoolRefusal {
 	return nil
 }
 
+// Gives reports whether any pool is passed over for a cause.
+func (r *NoLaunch) Gives(cause PoolCause) bool {
+	return r != nil && slices.ContainsFunc(r.Pools, func(p PoolRefusal) bool { return p.Cause == cause })
+}
+
 // NominatedClaim returns the NodeClaim that a Nominated event names, or "" where it names only a node.
 func NominatedClaim(text string) string { return capture(nominee, text) }
 
@@ -108,7 +113,7 @@ func NominatesNode(text string) bool { return fold(text).has("node/") }
 
 // NodeClassFault reports whether a launch failed because the node class is not ready.
 func NodeClassFault(text string) bool {
-	return fold(text).has("NodeClassNotReady", "nodeclass not ready", "node class not ready", "resolving nodeclass", "resolving node class")
+	return fold(text).has("NodeClassNotReady", "nodeclass not ready", "node class not ready", "resolving nodeclass", "resolving node class", "resolving ec2nodeclass")
 }
 
 // LaunchFault is ParseCloudFault, with Karpenter's own words for a lack of capacity.

@@ -13,6 +13,8 @@ type KarpenterLog struct {
 	Latest   *NoLaunch
 	// NoPools is its line about finding no NodePool that is ready, or "".
 	NoPools string
+	// Unresolved is a NodePool that it skips, as its node class gives no instance types, or nil.
+	Unresolved *PoolRefusal
 	// Failure is the last NodeClaim that came to nothing, or nil.
 	Failure *ClaimFailure
 }
@@ -29,6 +31,11 @@ const (
 	failedMark     = "failed launching nodeclaim"
 	launchedMark   = "launched nodeclaim"
 	registeredMark = "registered nodeclaim"
+	unresolvedMark = "unable to resolve instance types"
+	// A launch that will be retried is logged as a "Reconciler error" that starts so.
+	retriedMark = "launching nodeclaim,"
+	// This shows only that it is at work.
+	foundMark = "found provisionable pod"
 )
 
 var (
@@ -39,7 +46,7 @@ var (
 // InKarpenterLog reports whether a log line, in text or JSON, is one that is read.
 func InKarpenterLog(line string) bool {
 	f := fold(line)
-	return f.has(refusedMark, createdMark, failedMark, launchedMark, registeredMark) || f.has(noPoolsMarks...) || f.has(timeoutMarks...)
+	return f.has(refusedMark, createdMark, failedMark, launchedMark, registeredMark, unresolvedMark, retriedMark, foundMark) || f.has(noPoolsMarks...) || f.has(timeoutMarks...)
 }
 
 // ParseKarpenterLog reads lines in order.
@@ -54,8 +61,12 @@ func ParseKarpenterLog(lines []string) KarpenterLog {
 		case f.has(noPoolsMarks...):
 			log = KarpenterLog{Refusals: map[string]*NoLaunch{}, NoPools: entry.Message}
 		case f.has(createdMark):
-			log.NoPools = ""
-		case f.has(failedMark):
+			if log.NoPools = ""; log.Unresolved != nil && log.Unresolved.Pool == string(entry.NodePool) {
+				log.Unresolved = nil
+			}
+		case f.has(unresolvedMark):
+			log.Unresolved = &PoolRefusal{Pool: string(entry.NodePool), Text: cmp.Or(entry.Error, entry.Message)}
+		case f.has(failedMark), fold(cmp.Or(entry.Error, entry.Message)).has(retriedMark):
 			log.Failure = &ClaimFailure{Claim: string(entry.NodeClaim), Text: cmp.Or(entry.Error, entry.Message)}
 		case f.has(timeoutMarks...):
 			log.Failure = &ClaimFailure{Claim: string(entry.NodeClaim), Text: entry.Message, Launched: entry.Reason != "launch_timeout"}
@@ -72,6 +83,7 @@ type karpenterEntry struct {
 	Reason    string    `json:"reason"`
 	Pod       loggedRef `json:"pod"`
 	NodeClaim loggedRef `json:"nodeclaim"`
+	NodePool  loggedRef `json:"nodepool"`
 }
 
 // loggedRef is "namespace/name" or "name", which from v0.37 is logged as an object.

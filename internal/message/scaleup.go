@@ -120,6 +120,11 @@ func ParseCloudFault(text string) CloudFault {
 	return UnknownFault
 }
 
+// Denied reports whether a cloud's error is about permissions or credentials.
+func Denied(text string) bool {
+	return fold(text).has("UnauthorizedOperation", "AccessDenied", "not authorized to perform", "AuthorizationFailed", "PERMISSIONS_ERROR", "NoCredentialProviders", "WebIdentityErr")
+}
+
 // Halt is why Cluster Autoscaler does nothing at all.
 type Halt string
 

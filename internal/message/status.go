@@ -35,6 +35,9 @@ type GroupStatus struct {
 	Error string
 }
 
+// Upcoming counts the nodes that the autoscaler reckons with, whoever asked for them.
+func (g GroupStatus) Upcoming() int { return max(g.Target-g.Ready-g.Unready-g.LongUnregistered, 0) }
+
 var (
 	statusStart = pattern(`cluster-autoscaler status at|autoscalerStatus ?:|cluster-wide ?:|clusterWide ?:`)
 	goTime      = pattern(`(\d{4}-\d\d-\d\d)[T\s]+(\d\d:\d\d:\d\d)[.\d]*(?:Z| ([+-]\d\d):?(\d\d))`)

@@ -2,10 +2,12 @@ package autoscalers
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/nodefit/kubectl-nodefit/internal/message"
 	"github.com/nodefit/kubectl-nodefit/internal/rule"
 	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
+	"github.com/nodefit/kubectl-nodefit/internal/term"
 	"github.com/nodefit/kubectl-nodefit/pkg/report"
 )
 
@@ -13,7 +15,7 @@ var autoscalerHalted = rule.Rule{
 	ID:      "autoscaler-halted",
 	Purpose: "Cluster Autoscaler does nothing at all",
 	Doc: "The cause is `no-ready-nodes` (releases before 1.16, or --scale-up-from-zero=false; a cordoned node does not count), " +
-		"`unhealthy` (too many nodes are unready), or `stale` (its status is old, or its pod is down).",
+		"`unhealthy` (too many nodes are unready), or `stale` (its status is old, its pod is down, or its log ends in an error that stops every loop).",
 	Uses: uses,
 	Run:  findHalted,
 }
@@ -42,8 +44,15 @@ func findHalted(in *rule.Input) []rule.Finding {
 		Title: "The autoscaler has halted", Summary: fmt.Sprintf("%s adds and removes no nodes: %s", ca, ca.Halt.Reason()),
 		NoNodeComes: true, Evidence: ca.Halt.Evidence, Facts: report.Facts{Cause: string(ca.Halt.Cause)},
 	}
+	fix := haltFixes[ca.Halt.Cause]
+	if logged := ca.Log.Error; logged != "" && ca.Halt.Cause == message.Stale {
+		f.Evidence, fix = append(slices.Clip(f.Evidence), "Its log ends with: "+term.Quoted(logged)), rule.Advice("Mend what the error names", "The autoscaler looks at no pod until that call works")
+		if message.Denied(logged) {
+			fix = deniedFix
+		}
+	}
 	// One that was removed, or scaled to zero, leaves its last status behind.
-	switchedOff := ca.Workload == nil && ca.Managed == "" || ca.Workload != nil && ca.Workload.Desired() == 0
+	switchedOff := ca.Workload == nil && ca.Managed == "" && ca.Log.Error == "" || ca.Workload != nil && ca.Workload.Desired() == 0
 	if ca.Halt.Cause == message.Stale && switchedOff {
 		if f.Severity = report.Info; in.Autoscalers.Karpenter != nil {
 			return f.With()
@@ -58,7 +67,7 @@ func findHalted(in *rule.Input) []rule.Finding {
 	if ca.Halt.Cause == message.NoReadyNodes {
 		f.Causes = append(f.Causes, rule.Reaction(in, in.AllNodes())...)
 	}
-	return f.With(haltFixes[ca.Halt.Cause])
+	return f.With(fix)
 }
 
 func findNoAutoscaler(in *rule.Input, w *rule.Wait) []rule.Finding {

@@ -62,7 +62,7 @@ func snags(in *rule.Input, w *rule.Wait) []snag {
 	}
 	closed := closedPools(suiting)
 	allClosed := closed != nil && !slices.ContainsFunc(suiting, autoscale.PoolVerdict.Launches)
-	switch {
+	switch unresolved := in.Autoscalers.Karpenter.Log.Unresolved; {
 	// A stuck NodeClaim counts against the limit, so it comes first, unless the pool is past ordering.
 	case p.Stuck != nil && (p.Stuck.Seen || !allClosed):
 		if message.NodeClassFault(p.Stuck.Error) {
@@ -74,6 +74,9 @@ func snags(in *rule.Input, w *rule.Wait) []snag {
 		return []snag{{kind: poolUnsuitable, pool: nearest.Pool.Name, verdict: nearest}}
 	case allClosed, closed != nil && p.Said != nil && !suiting[0].Untested: // it has ruled out the open ones itself
 		return closed
+	// Older releases take a pool without instance types for one at its limit.
+	case p.Pools == nil && unresolved != nil && (p.Said == nil || p.Said.Limited(unresolved.Pool) != nil):
+		return []snag{{kind: poolNotReady, pool: unresolved.Pool, said: *unresolved}}
 	case p.Said != nil:
 		found := snagsSaid(p)
 		if len(found) == 1 && found[0].said.Cause == message.PoolNoInstanceType {
@@ -184,7 +187,7 @@ func loggedWait(in *rule.Input) []*rule.Wait {
 	p := k.Decide(pod)
 	// A full pool, or a Spot launch that failed once, is no sign that any pod waits.
 	failing := p.Stuck != nil && (p.Stuck.Seen || !in.Whole(snapshot.Nodes))
-	if p.Said == nil && k.Log.NoPools == "" && !failing {
+	if p.Said == nil && k.Log.NoPools == "" && k.Log.Unresolved == nil && !failing {
 		return nil
 	}
 	impact := rule.Impact{Workload: &cluster.Workload{Ref: pod.Ref()}, Severity: report.Warning}

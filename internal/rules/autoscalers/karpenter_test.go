@@ -266,3 +266,15 @@ func TestAnotherVendorsGPUPoolIsNotMeantForThePod(t *testing.T) {
 	web.Requests("amd.com/gpu=1").Pending(1).Event("FailedScheduling", `Failed to schedule pod, no instance type satisfied resources {"amd.com/gpu":"1"}`).From("karpenter")
 	c.Diagnose().One(incompatible).Says("has an instance type").NeverAdvises("Tolerate")
 }
+
+func TestAFailedLaunchIsTheCauseOfNoOffering(t *testing.T) {
+	for age, want := range map[time.Duration]string{2 * time.Minute: claimStuck, 50 * time.Minute: incompatible} {
+		c, web := fullPoolNode(t)
+		c.NodePool("general", "template: {}", "")
+		c.Event("NodeClaim/general-x7k2p", "InsufficientCapacityError", "creating instance, insufficient capacity, VcpuLimitExceeded").Age(age)
+		web.Pending(1).Event("FailedScheduling", "Failed to schedule pod, no instance type has the required offering").From("karpenter")
+		if f := c.Diagnose().One(want); want == claimStuck {
+			f.Has(report.Facts{Cause: "quota"})
+		}
+	}
+}

@@ -49,14 +49,18 @@ func findClaimStuck(in *rule.Input, w *rule.Wait, h snag) []rule.Finding {
 	if s.Name == "" {
 		reason = "a NodeClaim " + state
 	}
-	if s.Stage == autoscale.Launched && fault != message.UnknownFault {
-		reason += ", as " + cloudFaults[fault].clause
+	because, fix := "", launchFixes[fault]
+	if fault != message.UnknownFault {
+		because = ", as " + cloudFaults[fault].clause
+	} else if message.Denied(s.Error) {
+		because, fix = ", as "+deniedClause, deniedFix
+	}
+	if s.Stage == autoscale.Launched {
+		reason += because
 	}
 	var evidence []string
 	if s.Repeated {
-		if reason = "one NodeClaim after another fails"; fault != message.UnknownFault {
-			reason += ", as " + cloudFaults[fault].clause
-		}
+		reason = "one NodeClaim after another fails" + because
 		evidence = append(evidence, "Karpenter replaces each that fails; the latest is "+s.Name)
 	} else if ago := in.Ago(s.Since); ago != "" {
 		evidence = append(evidence, "It was ordered"+ago)
@@ -70,7 +74,7 @@ func findClaimStuck(in *rule.Input, w *rule.Wait, h snag) []rule.Finding {
 		f.Facts.Cause, f.Causes = "not-initialized", rule.Links(w.Workload.Ref, rule.NodesUnavailable, rule.StartupTaintStuck, rule.NotAdvertised)
 		return f.With(rule.Advice("Get the new node's agents running", "Karpenter waits without end for the node to be Ready, shed its start-up taints and advertise its devices"))
 	}
-	return f.With(launchFixes[fault])
+	return f.With(fix)
 }
 
 func findNotOrdered(in *rule.Input, w *rule.Wait, h snag) []rule.Finding {

@@ -3,9 +3,10 @@ package autoscalers
 import (
 	"fmt"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/nodefit/kubectl-nodefit/internal/autoscale"
 	"github.com/nodefit/kubectl-nodefit/internal/blocker"
-	"github.com/nodefit/kubectl-nodefit/internal/cluster"
 	"github.com/nodefit/kubectl-nodefit/internal/message"
 	"github.com/nodefit/kubectl-nodefit/internal/release"
 	"github.com/nodefit/kubectl-nodefit/internal/remedy"
@@ -17,9 +18,10 @@ import (
 var scaleUpTemplateTaint = rule.Rule{
 	ID:      "scale-up-template-taint",
 	Purpose: "The autoscaler imagines a new node with the taint that the group's nodes carry",
-	Doc:     "It copies a live node, taints set by hand included, and so decides that a new one would not help. From 1.29 it leaves out taints with the status-taint prefix.",
-	Uses:    uses,
-	Run:     eachObstacle(func(o obstacle) bool { return o.blocker != nil && o.blocker.Kind == blocker.Taint }, findTemplateTaint),
+	Doc: "It copies a live node, taints set by hand included, and so decides that a new one would not help. From 1.29 it leaves out taints with the status-taint prefix. " +
+		"A group at zero has the taints that it declares.",
+	Uses: uses,
+	Run:  eachObstacle(func(o obstacle) bool { return o.blocker != nil && o.blocker.Kind == blocker.Taint }, findTemplateTaint),
 }
 
 var scaleUpNoMatchingGroup = rule.Rule{
@@ -41,13 +43,16 @@ var scaleUpPodTooLarge = rule.Rule{
 }
 
 func findTemplateTaint(in *rule.Input, w *rule.Wait, o obstacle) []rule.Finding {
+	if o.atZero {
+		return findTaintedAtZero(in, w, o)
+	}
 	taint := o.blocker.Taint
 	if blamed := w.Blamed.Of(blocker.Taint); taint == nil && blamed != nil {
 		taint = blamed[0].Taint
 	}
 	name, size := "the taint", ""
 	if taint != nil {
-		name = taint.ToString()
+		name = blocker.TaintText(taint)
 	}
 	if g := o.verdict.Group; g != nil && g.Listed {
 		size = sizeOf(g)
@@ -70,22 +75,19 @@ func findTemplateTaint(in *rule.Input, w *rule.Wait, o obstacle) []rule.Finding 
 	if rule.Reaction(in, w.Blamed.Nodes) != nil { // its cause has the fixes
 		return f.With()
 	}
+	// Such a taint is part of what the group is, so a real new node has it too.
+	if taint != nil && blocker.ClassOf(taint) != blocker.Dedicated && !blocker.ClassOf(taint).Passing() {
+		f.Summary = fmt.Sprintf("No node is added for %s: new nodes would have %s", whom(w), name)
+		return f.With(rule.Advice("Give the autoscaler a group that is meant for the pod", "The taint keeps this group for other work. Tolerate it only if the pod is such work"))
+	}
 	return f.With(rule.Advice("If new nodes come without the taint, tell the autoscaler so", step))
 }
 
-func emptyGroups(w *rule.Wait) []string {
-	var names []string
-	for _, v := range cluster.Where(w.ScaleUp.Groups, func(v autoscale.Verdict) bool { return len(v.Group.Nodes) == 0 && v.Group.Size == 0 }) {
-		names = append(names, v.Group.Label())
-	}
-	return names
-}
-
 func findNoMatchingGroup(in *rule.Input, w *rule.Wait, o obstacle) []rule.Finding {
-	need, tag := "suits it", "label"
+	need, tag, key := "suits it", "label", o.blocker.Name
 	step := "Set labels in the group's own settings, not on its nodes"
 	if in.Autoscalers.Cluster.Managed != "" {
-		step = declareStep(in, tag)
+		step = declareStep(in, tag, "")
 	}
 	switch b := o.blocker; {
 	case b.Wanted != nil:
@@ -95,13 +97,13 @@ func findNoMatchingGroup(in *rule.Input, w *rule.Wait, o obstacle) []rule.Findin
 	case b.Kind == blocker.Resource:
 		need, tag, step = "offers "+b.Name, "resources", "Its nodes need the device, and the plugin that advertises it"
 	case b.Kind == blocker.VolumeElsewhere || b.Kind == blocker.VolumeZone:
-		need, step = "lies where its volume is", "Use one group in each zone: the autoscaler takes a group that spans several to lie in one"
+		need, key, step = "lies where its volume is", corev1.LabelTopologyZone, "Use one group in each zone: the autoscaler takes a group that spans several to lie in one"
 	}
 	fix := rule.Advice("Give the autoscaler a group that "+need, step)
 	empty := ""
 	if names := emptyGroups(w); names != nil {
 		empty = fmt.Sprintf("%s %s at zero, so only the autoscaler knows what %s nodes would be like", term.List(names, 2), term.Agree(len(names), "is", "are"), term.Agree(len(names), "its", "their"))
-		fix = rule.Advice("If "+term.List(names, 2)+" "+term.Agree(len(names), "is", "are")+" meant for the pod, tell the autoscaler what its nodes have", declareStep(in, tag))
+		fix = rule.Advice("If "+term.List(names, 2)+" "+term.Agree(len(names), "is", "are")+" meant for the pod, tell the autoscaler what its nodes have", declareStep(in, tag, key))
 	}
 	f := noNode(w, o, "", "No node group "+need, "no node group "+need, o.why, empty)
 	f.Likely = f.Likely || empty != ""
@@ -114,19 +116,6 @@ func findNoMatchingGroup(in *rule.Input, w *rule.Wait, o obstacle) []rule.Findin
 		f.Causes, f.Effects = nil, rule.Links(w.Workload.Ref, rule.SelectorMatchesNone)
 	}
 	return f.With(fix)
-}
-
-// declareStep says how to tell the autoscaler about a group that has no node to copy.
-func declareStep(in *rule.Input, what string) string {
-	switch managed := in.Autoscalers.Cluster.Managed; {
-	case managed != "" && what != "label":
-		return "An empty pool is known only by its machine settings. Give it a minimum of 1, so that there is a node to copy"
-	case managed == "GKE":
-		return "Set it on the node pool itself, with gcloud container node-pools update --node-labels. That replaces the pool's labels, so list them all"
-	case managed == "AKS":
-		return "Set it on the node pool itself, with az aks nodepool update --labels. That replaces the pool's labels, so list them all"
-	}
-	return "An empty group is known only by its tags: on AWS, add k8s.io/cluster-autoscaler/node-template/" + what + "/NAME to the Auto Scaling group"
 }
 
 func findPodTooLarge(in *rule.Input, w *rule.Wait, o obstacle) []rule.Finding {
@@ -147,7 +136,7 @@ func findPodTooLarge(in *rule.Input, w *rule.Wait, o obstacle) []rule.Finding {
 		f.Fixes = append(f.Fixes, rule.Advice("Add a group of larger nodes, or lower the request", "A node's DaemonSets come out of its allocatable first"))
 	}
 	if names := emptyGroups(w); names != nil || !o.modelled() && b.Name != snapshot.CPU && b.Name != snapshot.Memory {
-		f.Fixes = append(f.Fixes, rule.Advice("If a group at zero does have enough "+b.Name+", declare it", declareStep(in, "resources")))
+		f.Fixes = append(f.Fixes, rule.Advice("If a group at zero does have enough "+b.Name+", declare it", declareStep(in, "resources", b.Name)))
 	}
 	if len(w.ScaleUp.Said.Skipped(message.AtMax)) > 0 && o.modelled() {
 		f.Fixes = append(f.Fixes, rule.Fix{Summary: "Raise the group's maximum", Futile: "its new nodes would be too small as well"})

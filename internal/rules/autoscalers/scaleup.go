@@ -24,6 +24,8 @@ type obstacle struct {
 	verdict autoscale.Verdict
 	group   string
 	why     string
+	// atZero marks the taint of a group that has no node to copy it from.
+	atZero bool
 }
 
 func (o obstacle) modelled() bool { return o.verdict.Template != nil }
@@ -77,9 +79,20 @@ func obstaclesInGroups(in *rule.Input, w *rule.Wait) []obstacle {
 		return found
 	}
 	if d.Said == nil {
-		return nil
+		return neverJoined(unseen)
 	}
 	return rejectionSaid(w, cluster.Where(d.Groups, func(v autoscale.Verdict) bool { return v.Template != nil }))
+}
+
+// neverJoined finds the groups that have machines on which the autoscaler has given up.
+func neverJoined(verdicts []autoscale.Verdict) []obstacle {
+	var found []obstacle
+	for _, v := range verdicts {
+		if lost := v.Group.Status.LongUnregistered; lost > 0 {
+			found = append(found, obstacle{skip: message.InBackoff, verdict: v, group: v.Group.Name, why: "left with " + term.Count(lost, "machine") + " that failed to register"})
+		}
+	}
+	return found
 }
 
 func reasonless(said *message.ScaleUp) bool {
@@ -161,6 +174,9 @@ func rejectionSaid(w *rule.Wait, seen []autoscale.Verdict) []obstacle {
 	}
 	if said.Rejections == nil {
 		return nil
+	}
+	if found := taintedAtZero(w, seen); found != nil {
+		return found
 	}
 	furthest := slices.MaxFunc(said.Rejections, func(a, b message.Reason) int {
 		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Count, b.Count))

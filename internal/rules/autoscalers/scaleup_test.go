@@ -527,3 +527,51 @@ func TestAPodThatCannotPullItsImageIsNoMatterForTheAutoscaler(t *testing.T) {
 	c.web.Requests("cpu=1m").Bound("general-1").Waiting("ImagePullBackOff", "not found")
 	c.Diagnose().None("scale-up-pod-already-bound").One("pod-stuck-after-binding")
 }
+
+func TestANodeThatTheCloudReplacesExcusesTheWait(t *testing.T) {
+	for _, text := range []bool{false, true} {
+		for waited, want := range map[time.Duration]report.Severity{4 * time.Minute: report.Info, 20 * time.Minute: report.Critical} {
+			c := newCrowded(t).running("1.34.0")
+			group := generalUpTo(3)
+			group.Replacing = 1
+			c.Status(clustertest.Status{Groups: []clustertest.Group{group}, Text: text})
+			c.web.Pending(1).Age(waited)
+			d := c.Diagnose()
+			if d.One("insufficient-resource").Is(want); want == report.Info {
+				d.Quiet().One("scale-up-in-progress").Has(report.Facts{Group: generalASG})
+			}
+		}
+	}
+}
+
+func TestAMaximumIsRaisedInTheProvidersTerms(t *testing.T) {
+	c := newCrowded(t)
+	c.nodes.Label("kubernetes.azure.com/agentpool=general").Edit(func(n *corev1.Node) { delete(n.Labels, "eks.amazonaws.com/nodegroup") })
+	c.Groups(clustertest.Group{Name: "aks-general-12345678-vmss", Ready: 2, Min: 1, Max: 2})
+	c.web.Pending(1)
+	c.Diagnose().One("scale-up-group-at-max").Advises("--min-count 1 --max-count 3")
+
+	c = newCrowded(t)
+	c.nodes.Zones("a", "b").Label("cloud.google.com/gke-nodepool=general").Edit(func(n *corev1.Node) { delete(n.Labels, "eks.amazonaws.com/nodegroup") })
+	const mig = "https://www.googleapis.com/compute/v1/projects/p/zones/%s/instanceGroups/gke-prod-general-%[1]s1-grp"
+	c.Groups(clustertest.Group{Name: fmt.Sprintf(mig, "a"), Ready: 1, Max: 1}, clustertest.Group{Name: fmt.Sprintf(mig, "b"), Ready: 1, Max: 1})
+	c.web.Pending(1)
+	if out := c.Text().Says("Node pool general is at its maximum"); strings.Count(out.Stdout, "gcloud") != 1 {
+		t.Errorf("want the pool's command once in:\n%s", out.Stdout)
+	}
+}
+
+func TestADeniedCallIsToldFromAShortage(t *testing.T) {
+	c := newCrowded(t).running("1.34.0")
+	group := generalUpTo(5)
+	group.Backoff = "AccessDenied: not authorized to perform: autoscaling:SetDesiredCapacity"
+	c.Groups(group)
+	c.web.Pending(1)
+	c.Diagnose().One("scale-up-backoff").Has(report.Facts{Cause: "unknown"}).Says("denies the call").Advises("Grant the autoscaler's role")
+}
+
+func TestASystemPoolsTaintIsNotTakenForOneSetByHand(t *testing.T) {
+	text := refusal + "1 node(s) had untolerated taint {CriticalAddonsOnly: true}"
+	clustertest.Run(t, []byte(text), "diagnose", "--from", "-", "-o", "json").Diagnosis().
+		One(templateTaint).Has(report.Facts{Taint: "CriticalAddonsOnly=true"}).Omits("copies a live node").NeverAdvises("status-taint", "ignore-taint")
+}

@@ -8,6 +8,7 @@ import (
 	"github.com/nodefit/kubectl-nodefit/internal/autoscale"
 	"github.com/nodefit/kubectl-nodefit/internal/blocker"
 	"github.com/nodefit/kubectl-nodefit/internal/change"
+	"github.com/nodefit/kubectl-nodefit/internal/cluster"
 	"github.com/nodefit/kubectl-nodefit/internal/message"
 	"github.com/nodefit/kubectl-nodefit/internal/rule"
 	"github.com/nodefit/kubectl-nodefit/internal/term"
@@ -80,7 +81,12 @@ func sizeOf(g *autoscale.Group) string {
 }
 
 func findAtMax(in *rule.Input, w *rule.Wait, o obstacle) []rule.Finding {
-	name := groupName(in, o)
+	name, label := groupName(in, o), in.Autoscalers.Cluster.LabelOf(o.group)
+	// GKE has a group in each zone of a pool, and one setting for them all.
+	if g := o.verdict.Group; g != nil && len(g.Nodes) > 0 && g.Nodes[0].Labels[cluster.GKEPoolLabel] != "" {
+		label = g.Nodes[0].Pool()
+		name = "node pool " + label
+	}
 	title := term.Sentence(name) + " is at its maximum"
 	if !o.modelled() {
 		f := noNode(w, o, o.group, title, name+" is at its maximum", "The autoscaler skips a full group untested, so it is not known that a node of it would hold the pod")
@@ -90,13 +96,13 @@ func findAtMax(in *rule.Input, w *rule.Wait, o obstacle) []rule.Finding {
 	each := podsPerNode(w.Pod, w.Blamed, o.verdict.Template)
 	most := g.Size + (len(w.Pods)+each-1)/each
 	f := noNode(w, o, o.group, title, fmt.Sprintf("%s would serve, and is %s", name, o.why), sizeOf(g)+"; a new one would hold "+term.Count(each, "such pod"))
-	summary := fmt.Sprintf("Raise the maximum of %s to %d", g.Label(), most)
+	summary := fmt.Sprintf("Raise the maximum of %s to %d", label, most)
 	if o.verdict.Limit != "" {
 		return withheld(w, f, o).With(rule.Advice(summary+", and the autoscaler's total with it", "Neither helps alone: "+o.verdict.Limit))
 	}
 	return withheld(w, f, o).With(rule.Fix{
 		Summary: summary, Tempting: true,
-		Changes: []change.Change{change.RaiseMax{Group: g.Name, Max: most, Like: g.Nodes[0], ByFlag: g.ByFlag}},
+		Changes: []change.Change{change.RaiseMax{Group: g.Name, Min: g.Min, Max: most, Like: g.Nodes[0], ByFlag: g.ByFlag}},
 	})
 }
 
@@ -110,6 +116,11 @@ var cloudFaults = map[message.CloudFault]struct {
 	message.NeverRegistered: {"its new nodes do not join the cluster", rule.Advice("Find why new nodes do not become ready", "Look at a new machine's boot and kubelet logs, its role and its network")},
 	message.UnknownFault:    {"its last scale-up failed", rule.Advice("Read the cloud's error", "It is in the group's activity history, and in the events of the autoscaler's status ConfigMap")},
 }
+
+// A denial has the cause "unknown", as any error that is no shortage.
+const deniedClause = "the cloud denies the call"
+
+var deniedFix = rule.Advice("Grant the autoscaler's role the call that the error names", "If the role has it, look at the policy's conditions, at which role the pod really assumes, and at the organisation's policies")
 
 // cloudError gathers the most telling word on why a group's scale-up failed.
 func cloudError(in *rule.Input, w *rule.Wait, o obstacle) string {
@@ -149,15 +160,17 @@ func findBackoff(in *rule.Input, w *rule.Wait, o obstacle) []rule.Finding {
 	if said != "" {
 		evidence = append(evidence, "The error: "+term.Quoted(said))
 	}
-	clause := cloudFaults[cause].clause
-	if o.skip == message.NotReady {
+	clause, fix := cloudFaults[cause].clause, cloudFaults[cause].fix
+	if cause == message.UnknownFault && message.Denied(said) {
+		clause, fix = deniedClause, deniedFix
+	} else if o.skip == message.NotReady {
 		clause = "it is not ready for a scale-up"
 	} else if said == "" && w.Arrival != nil && w.Arrival.Retried {
 		clause = "the nodes that it orders do not come, or do not stay"
 	}
 	f := noNode(w, o, o.group, term.Sentence(name)+" cannot get a node", fmt.Sprintf("%s cannot grow, as %s", name, clause), evidence...)
 	f.Facts.Cause = string(cause)
-	return withheld(w, f, o).With(cloudFaults[cause].fix)
+	return withheld(w, f, o).With(fix)
 }
 
 func findClusterLimit(_ *rule.Input, w *rule.Wait, o obstacle) []rule.Finding {

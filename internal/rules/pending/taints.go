@@ -3,7 +3,6 @@ package pending
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -33,7 +32,7 @@ func findTaint(in *rule.Input, w *rule.Wait, b *blocker.Blocker) []rule.Finding 
 		f := w.Blocked("", "A taint keeps pods off the nodes", fmt.Sprintf("%s %s not tolerate a taint that the message does not name", w.Who(), w.Verb("does", "do")))
 		return f.With(rule.Look("Find the taint, and who set it: one from Kubernetes or an agent must stay", "", "get", "nodes", "-o", "custom-columns=NAME:.metadata.name,TAINTS:.spec.taints"))
 	}
-	taint := taintText(b.Taint)
+	taint := blocker.TaintText(b.Taint)
 	carriers := ""
 	if w.Judge != nil {
 		carriers = fmt.Sprintf("It is on %s, which otherwise %s closest", nearestNodes(in, w.Blamed.Nodes), term.Agree(w.Blamed.Count, "comes", "come"))
@@ -64,9 +63,6 @@ func findTaint(in *rule.Input, w *rule.Wait, b *blocker.Blocker) []rule.Finding 
 	}
 	return f.With(problem.For(b)...)
 }
-
-// taintText leaves off the effect, where a message does not give it.
-func taintText(taint *corev1.Taint) string { return strings.TrimSuffix(taint.ToString(), ":") }
 
 func whyReserved(taint *corev1.Taint) string {
 	switch blocker.ClassOf(taint) {

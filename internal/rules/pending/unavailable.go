@@ -144,7 +144,7 @@ func findStartupTaint(in *rule.Input, w *rule.Wait) []rule.Finding {
 	if set == nil {
 		return nil
 	}
-	taint := taintText(b.Taint)
+	taint := blocker.TaintText(b.Taint)
 	var evidence []string
 	var causes []rule.Link
 	fix := rule.Advice("Mend the agent that lifts the taint", "Check that the agent behind "+b.Taint.Key+" is installed, and tolerates its own taint")
