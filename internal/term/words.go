@@ -2,6 +2,7 @@ package term
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"time"
 
@@ -60,9 +61,18 @@ func Shorten(s string, most int) string {
 	return string(runes[:most-3]) + "..."
 }
 
-// Quoted shows a component's message, or its start.
+var opaqueID = regexp.MustCompile(`\b([0-9a-f]{8})[0-9a-f]{32,}|([\w-]{8})[\w-]{92,}`)
+
+// Quoted shows a component's message. A long one loses its ids and then its middle, as an error ends with its cause.
 func Quoted(message string) string {
-	return `"` + Shorten(strings.TrimSpace(message), 300) + `"`
+	const most, head = 300, 120
+	if message = strings.TrimSpace(message); len(message) > most {
+		message = opaqueID.ReplaceAllString(message, "$1$2...")
+	}
+	if runes := []rune(message); len(runes) > most {
+		message = string(runes[:head]) + " ... " + string(runes[len(runes)-(most-head-len(" ... ")):])
+	}
+	return `"` + message + `"`
 }
 
 // Sentence capitalises s.
