@@ -37,19 +37,21 @@ const notUrgent = " Nothing here is urgent."
 
 // reassurance says why Pending pods are only info.
 func reassurance(in *rule.Input, pending []*snapshot.Pod) string {
-	served := map[*snapshot.Pod]bool{}
+	served, misplaced := map[*snapshot.Pod]bool{}, map[*snapshot.Pod]bool{}
 	for _, w := range in.Waits {
 		for _, pod := range w.Pods {
-			served[pod] = w.Arrival != nil && !w.Arrival.Overdue
+			served[pod], misplaced[pod] = w.Arrival != nil && !w.Arrival.Overdue, w.NeedsOtherNode()
 		}
 	}
 	switch {
 	case !slices.ContainsFunc(pending, func(p *snapshot.Pod) bool { return !served[p] }):
 		return " A node is on its way."
-	case in.Young(rule.Earliest(pending, func(p *snapshot.Pod) time.Time { return p.Created })):
-		return " The wait is still short, and may end by itself."
+	case !in.Young(rule.Earliest(pending, func(p *snapshot.Pod) time.Time { return p.Created })):
+		return notUrgent
+	case slices.ContainsFunc(pending, func(p *snapshot.Pod) bool { return misplaced[p] && !served[p] }):
+		return " The wait is still short, but it takes a change or another kind of node."
 	}
-	return notUrgent
+	return " The wait is still short, and may end by itself."
 }
 
 func pendingIn(findings []*finding, s scope) []*snapshot.Pod {

@@ -33,6 +33,8 @@ type PoolRefusal struct {
 
 // NoLaunch is why Karpenter orders no node for a pod.
 type NoLaunch struct {
+	// Pod is its namespace/name, where a log gives it.
+	Pod   string
 	Text  string
 	Pools []PoolRefusal
 }

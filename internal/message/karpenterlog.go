@@ -57,7 +57,7 @@ func ParseKarpenterLog(lines []string) KarpenterLog {
 		switch f := fold(entry.Message); {
 		case f.has(refusedMark):
 			log.Latest, log.NoPools = ParseNoLaunch(cmp.Or(entry.Error, entry.Message)), ""
-			log.Refusals[string(entry.Pod)] = log.Latest
+			log.Latest.Pod, log.Refusals[string(entry.Pod)] = string(entry.Pod), log.Latest
 		case f.has(noPoolsMarks...):
 			log = KarpenterLog{Refusals: map[string]*NoLaunch{}, NoPools: entry.Message}
 		case f.has(createdMark):
@@ -98,6 +98,9 @@ func (r *loggedRef) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
+// nextField is what follows a line's error. The error's own JSON has only amounts.
+var nextField = pattern(`" , "[\w-]+" : (?:"[a-z]|[{\[]).*$`)
+
 // karpenterEntryOf reads a line of JSON, or of text that ends in its fields as JSON.
 func karpenterEntryOf(line string) karpenterEntry {
 	// The text may hold JSON of its own, such as the DaemonSets' overhead; the fields follow a space or a tab.
@@ -116,7 +119,7 @@ func karpenterEntryOf(line string) karpenterEntry {
 	// It was cut short, or has no fields.
 	entry := karpenterEntry{Message: strings.ReplaceAll(line, `\"`, `"`)}
 	if _, rest, ok := strings.Cut(entry.Message, `"error":`); ok {
-		entry.Error = strings.TrimLeft(rest, ` "`)
+		entry.Error = nextField.ReplaceAllString(strings.TrimLeft(rest, ` "`), "")
 	}
 	return entry
 }

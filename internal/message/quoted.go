@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/nodefit/kubectl-nodefit/internal/blocker"
 	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
 )
 
@@ -21,7 +22,7 @@ var quotedForms = []struct {
 	{"FailedScaleUp", pattern(`node scale up in zones`)},
 	{"FailedToScaleUpGroup", pattern(`scale-up failed for group`)},
 	{"ScaleUpTimedOut", pattern(`nodes added to group \S+ failed to register`)},
-	{"FailedScheduling", pattern(`failed to schedule pod,|\b0 / \d+ nodes are (?:un)?available|all nodes are unavailable ?: \d|no nodes are available that match|no nodes available to schedule pods|pod has unbound (?:immediate )?persistentvolumeclaims|misconfigured fargate profile`)},
+	{"FailedScheduling", pattern(`failed to schedule pod,|incompatible with (?:nodepool|provisioner) "|\b0 / \d+ nodes are (?:un)?available|all nodes are unavailable ?: \d|no nodes are available that match|no nodes available to schedule pods|pod has unbound (?:immediate )?persistentvolumeclaims|misconfigured fargate profile`)},
 	{"FailedCreatePodSandBox", pattern(`failed (?:to )?create pod sandbox|failed to assign an ip address to container|no ip addresses available in range set|failed to setup network for sandbox`)},
 	{"FailedCreate", pattern(`error creating ?: |pods? "[^"]*" is forbidden ?: (?:exceeded|failed|violates|m\w+um)|exceeded quota ?: [a-z0-9.-]+, requested`)},
 	{"FailedAttachVolume", pattern(`multi-attach error|attachvolume\.attach failed`)},
@@ -29,12 +30,16 @@ var quotedForms = []struct {
 	{"Failed", pattern(`failed to pull image|back-off pulling image`)},
 	{"ProvisioningFailed", pattern(`failed to provision volume with storageclass`)},
 	{"NetworkNotReady", pattern(`network is not ready ?: `)},
+	{"UnexpectedAdmissionError", pattern(`(?:pod )?(?:was rejected ?: )?allocate failed due to`)},
+	// Rows that end a failure, in a table without the events' types.
+	{"Scheduled", pattern(`\bscheduled\s+(?:\S+\s+){0,2}successfully assigned`)},
+	{"Started", pattern(`\bstarted\s+(?:\S+\s+){0,2}started container`)},
 }
 
 var outOf = pattern(`node didn't have enough resource ?: (cpu|memory|pods|ephemeral-storage)`)
 
 // Every form has one of these words, which rule out most lines of a long log at little cost.
-var quotedHints = []string{"scale", "fail", "available", "unbound", "fargate", "creating", "forbidden", "quota", "attach", "pulling", "notready", "enoughresource"}
+var quotedHints = []string{"scale", "fail", "available", "unbound", "fargate", "creating", "forbidden", "quota", "attach", "pulling", "notready", "enoughresource", "incompatible", "assigned", "startedcontainer"}
 
 // FindQuoted finds a message in a line of prose, a dashboard or a fragment of YAML, or returns nil.
 func FindQuoted(line string) *Quoted {
@@ -106,6 +111,37 @@ var schedulingTail = pattern(`^(?:no new claims|preemption|still not schedulable
 
 // ContinuesScheduling reports whether a line is a later part of a scheduler's message.
 func ContinuesScheduling(line string) bool { return schedulingTail.MatchString(line) }
+
+// CompletesScheduling reports whether a scheduler's message breaks off, and a line holds more of it.
+func CompletesScheduling(text, line string) bool {
+	at := messageStart.FindStringIndex(text)
+	if at == nil {
+		return false
+	}
+	before, after := ParseScheduling(text[at[0]:]), ParseScheduling(text[at[0]:]+" "+line)
+	switch {
+	case before == nil || after == nil:
+		return false
+	case before.Nodes < 0:
+		return after.Nodes >= 0
+	case before.Reasons == nil:
+		return after.Reasons != nil && after.Reasons[0].Count > 0
+	}
+	last := len(before.Reasons) - 1
+	if len(after.Reasons) <= last {
+		return false
+	}
+	switch broken, mended := before.Reasons[last], after.Reasons[last]; {
+	case broken.Kind == blocker.Taint:
+		return broken.Taint == nil && mended.Taint != nil
+	case mended.Kind == blocker.Resource: // any word would do for its name
+		return broken.CutShort() && looseReason.MatchString("1 "+mended.Text)
+	default:
+		return broken.CutShort() && (mended.Kind != blocker.Other || mended.Stump())
+	}
+}
+
+var messageStart = pattern(`\b0 / \d+`)
 
 // LogComponent names the component whose log a line is from, if rules read the line.
 func LogComponent(line string) snapshot.Component {

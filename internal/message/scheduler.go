@@ -41,13 +41,17 @@ var (
 	afterFilters = pattern(`(?:no new claims to deallocate|still not schedulable|preemption ?:|\. not found\s*$)`)
 	aggregated   = pattern(`^ \(combined from similar events\) : `)
 	errored      = pattern(`^ (?:(?:error while )?running (?:"\w+" )?(?:pre)?(?:bind|filter|reserve|score|permit) plugin|binding rejected|nodeinfo not found|post "http)`)
-	entryStart   = pattern(`(?:^|,) (\d+) [a-z]`)
+	entryStart   = pattern(`(?:^|,) (\d+) (?:[a-z]|$)`)
+	leadStump    = pattern(`^ 0 / \d+ (?:nodes (?:are )?)?$`)
 	namedTaint   = pattern(`taint \{ ([^:}\s]+) : ([^}\s]*) \}`)
 	insufficient = pattern(`insufficient ([a-z0-9][a-z0-9./_-]*[a-z0-9])`)
 	namedClaim   = pattern(`persistentvolumeclaim "([^"]+)"`)
 )
 
-const driverMissing = "CSI driver is not installed"
+const (
+	driverMissing  = "CSI driver is not installed"
+	eitherAffinity = "pod affinity/anti-affinity"
+)
 
 // The longer of two phrases that overlap comes first.
 var phrases = []struct {
@@ -69,7 +73,7 @@ var phrases = []struct {
 	{blocker.SpreadLabel, []string{"missing required label"}},
 	{blocker.Spread, []string{"topology spread"}},
 	{blocker.OthersAntiAffinity, []string{"existing pods anti-affinity"}},
-	{blocker.AntiAffinity, []string{"match pod anti-affinity"}},
+	{blocker.AntiAffinity, []string{"match pod anti-affinity", eitherAffinity}},
 	{blocker.Affinity, []string{"match pod affinity rules"}},
 	{blocker.Device, []string{"cannot allocate all claims", "resourceclaim", "allocate devices", "device class"}},
 }
@@ -94,12 +98,17 @@ func ParseScheduling(text string) *Scheduling {
 	}
 	s := &Scheduling{Text: strings.TrimRight(aggregated.ReplaceAllString(text, ""), ". \t\r\n"), Nodes: -1}
 	s.Errored = errored.MatchString(s.Text)
+	if s.Errored && fold(s.Text).has(`plugin "DynamicResources"`) { // the fault is the claim's or its driver's
+		s.Errored, s.Reasons = false, []Reason{{Blocker: blocker.Blocker{Kind: blocker.Device, Detail: s.Text}, Text: s.Text}}
+		return s
+	}
 	// Volcano words a gang that waits for its queue, and one that finds no room, alike but for the reasons.
 	s.Queued = fold(text).has("pod group is not ready", "queue resource quota insufficient", "is queued and waiting for allocation") &&
 		!fold(text).has("nodes are unavailable", "Unschedulable")
 	switch m := available.FindStringSubmatchIndex(s.Text); {
 	case m != nil:
 		s.Nodes, s.Reasons = number(s.Text[m[2]:m[3]]), parseReasons(s.Text[m[1]:])
+	case leadStump.MatchString(s.Text):
 	case uncounted.MatchString(s.Text):
 		s.Reasons = parseReasons(s.Text[uncounted.FindStringIndex(s.Text)[1]:])
 	case predicates.MatchString(s.Text):
@@ -116,13 +125,15 @@ func ParseScheduling(text string) *Scheduling {
 
 // FromKarpenter reports whether a FailedScheduling message is Karpenter's.
 func FromKarpenter(text string) bool {
-	return fold(text).has("failed to schedule pod,", "could not schedule pod")
+	return fold(text).has("failed to schedule pod,", "could not schedule pod", `incompatible with nodepool "`, `incompatible with provisioner "`)
 }
 
 // parseReasons reads a list of counted reasons. Reasons hold commas and dots
 // themselves, so only a comma before a count divides them.
 func parseReasons(list string) []Reason {
-	list = strings.Trim(list, ". \t\r\n")
+	if list = strings.Trim(list, ". \t\r\n"); strings.HasSuffix(list, ",") {
+		list += " 1" // the stump of a reason that was cut off
+	}
 	starts := entryStart.FindAllStringSubmatchIndex(list, -1)
 	if list != "" && (starts == nil || starts[0][0] > 0) {
 		return []Reason{reasonOf(list, 0)}
@@ -135,7 +146,7 @@ func parseReasons(list string) []Reason {
 		}
 		text := strings.TrimSpace(list[start[3]:end])
 		// One is counted on top of the reason proper; the others are nodes never meant for the pod.
-		if !fold(text).has("affinity/anti-affinity", "plugin(s) [NodeAffinity]", "prefilter result") {
+		if f := fold(text); !f.has("plugin(s) [NodeAffinity]", "prefilter result") && (!f.has(eitherAffinity) || !fold(list).has("affinity rules")) {
 			reasons = append(reasons, reasonOf(text, number(list[start[2]:start[3]])))
 		}
 	}
@@ -186,14 +197,17 @@ func reasonOf(text string, count int) Reason {
 	return r
 }
 
-// CutShort reports whether the reason is the stump at the end of a truncated line.
+// CutShort reports whether the reason may be the stump at the end of a truncated line.
 func (r Reason) CutShort() bool {
-	if r.Kind != blocker.Other || r.Count == 0 {
-		return false
-	}
-	stump := string(fold(strings.TrimRight(r.Text, ".…")))
-	return len(r.Text) < len("node(s) didn't match pod") ||
-		slices.ContainsFunc(longReasons, func(whole string) bool { return strings.HasPrefix(foldedPhrase("node(s) "+whole), stump) })
+	return r.Stump() || r.Kind == blocker.Other && r.Count > 0 && len(r.Text) < len("node(s) didn't match pod")
+}
+
+// Stump reports whether the reason is only the start of a default filter's.
+func (r Reason) Stump() bool {
+	start := string(fold(strings.TrimRight(r.Text, ".…")))
+	begins := func(whole string) bool { return strings.HasPrefix(foldedPhrase(whole), start) }
+	return r.Kind == blocker.Other && r.Count > 0 && (begins("Insufficient") || begins("Too many pods") || begins("node(s) were unschedulable") ||
+		slices.ContainsFunc(longReasons, func(whole string) bool { return begins("node(s) " + whole) }))
 }
 
 // longReasons are told apart only by their last words.
@@ -207,6 +221,9 @@ var longReasons = []string{
 // DriverMissing tells a node without the CSI driver from one whose volume slots are taken.
 func DriverMissing(reason string) bool { return fold(reason).has(driverMissing) }
 
+// EitherAffinity reports the old reason that does not say whether affinity or anti-affinity failed.
+func EitherAffinity(reason string) bool { return fold(reason).has(eitherAffinity) }
+
 // Gives reports whether any reason is of a kind.
 func (s *Scheduling) Gives(kind blocker.Kind) bool {
 	if s == nil {
@@ -218,6 +235,11 @@ func (s *Scheduling) Gives(kind blocker.Kind) bool {
 		}
 	}
 	return false
+}
+
+// GivesUnnamedTaint reports whether some nodes fail on a taint that the message does not name.
+func (s *Scheduling) GivesUnnamedTaint() bool {
+	return s != nil && slices.ContainsFunc(s.Reasons, func(r Reason) bool { return r.Kind == blocker.Taint && r.Taint == nil })
 }
 
 // GivesOnly reports whether there are reasons, and all are of a kind.

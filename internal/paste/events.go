@@ -32,11 +32,13 @@ const (
 
 var (
 	// Describe puts the age after the reason, and get events before the type.
-	eventLine  = regexp.MustCompile(`(?i)^[\s|*-]*(?:([a-z0-9-]+)\s+)??(?:(` + age + `)` + repeats + `\s+)?(?:normal|warning)[\s|]+([a-z][a-z-]+)[\s|]+(?:(` + age + `)` + repeats + `(?:[\s|]+|$))?(.*)$`)
-	objectCell = regexp.MustCompile(`(?i)^([a-z]+)(?:\.[a-z0-9.]+)?/([a-z0-9][\w.:-]*)\s+(?:spec\.\S+\s+)?`)
-	sourceCell = regexp.MustCompile(`(?i)^([\w./-]*(?:scheduler|kubelet|autoscaler|karpenter|controller|volcano|yunikorn|aws-node|provisioner|\.csi\.)[\w./-]*)(?:\s*,\s*([\w.-]+))?[\s|]+`)
-	wideCells  = regexp.MustCompile(`(?i)\s(` + age + `)\s+\d+\s+\S+\.[0-9a-f]{16}\s*$`)
-	agePart    = regexp.MustCompile(`(?i)(\d+) ?([ydhms])`)
+	eventLine = regexp.MustCompile(`(?i)^[\s|*-]*(?:([a-z0-9-]+)\s+)??(?:(` + age + `)` + repeats + `\s+)?(?:normal|warning)[\s|]+([a-z][a-z-]+)[\s|]+(?:(` + age + `)` + repeats + `(?:[\s|]+|$))?(.*)$`)
+	// Custom columns give times where kubectl gives ages. The rows' order then says which came last.
+	leadingTimes = regexp.MustCompile(`(?i)^([\s|]*(?:[a-z][a-z0-9-]*\s+)?)(?:\d{4}-\d\d-\d\dT[\d:.]+(?:Z|[+-][\d:]+)[\s|]+)+`)
+	objectCell   = regexp.MustCompile(`(?i)^([a-z]+)(?:\.[a-z0-9.]+)?/([a-z0-9][\w.:-]*)\s+(?:spec\.\S+\s+)?`)
+	sourceCell   = regexp.MustCompile(`(?i)^([\w./-]*(?:scheduler|kubelet|autoscaler|karpenter|controller|volcano|yunikorn|aws-node|provisioner|\.csi\.)[\w./-]*)(?:\s*,\s*([\w.-]+))?[\s|]+`)
+	wideCells    = regexp.MustCompile(`(?i)\s(` + age + `)\s+\d+\s+\S+\.[0-9a-f]{16}\s*$`)
+	agePart      = regexp.MustCompile(`(?i)(\d+) ?([ydhms])`)
 )
 
 var innerRow = regexp.MustCompile(`(?i)(\S) +((?:normal|warning) +[a-z]+ +` + age + `\s)`)
@@ -79,8 +81,10 @@ func parseEvent(line string) *event {
 	if !hasEventType(line) {
 		return nil
 	}
-	m := eventLine.FindStringSubmatch(line)
-	if m == nil {
+	undated := leadingTimes.ReplaceAllString(line, "$1")
+	m := eventLine.FindStringSubmatch(undated)
+	// A log's line may start with a time, "Warning" and "Failed" too.
+	if m == nil || undated != line && strings.EqualFold(m[4], "Failed") && !objectCell.MatchString(m[7]+" ") {
 		return nil
 	}
 	namespace, lastSeen, rest := m[1], m[2], m[7]+" "

@@ -106,7 +106,10 @@ func (s *scanner) unwrapped() string {
 	var whole strings.Builder
 	last := s.lines[s.at]
 	whole.WriteString(last)
-	for s.at++; s.at < len(s.lines) && !s.opensOther() && s.continues(last, s.lines[s.at]); s.at++ {
+	for s.at++; s.at < len(s.lines) && !s.opensOther(); s.at++ {
+		if next := s.lines[s.at]; !s.continues(last, next) && !message.CompletesScheduling(whole.String(), next) {
+			break
+		}
 		whole.WriteString(s.joint(last))
 		last = s.lines[s.at]
 		whole.WriteString(last)

@@ -60,13 +60,17 @@ func (w *Wait) blameAsAutoscaler() {
 	}
 }
 
-// poolThatSuits says that the pod is right to ask for a kind of node that does not exist yet, or is "".
-func (w *Wait) poolThatSuits() string {
-	lacking := slices.ContainsFunc(w.Blamed.Blockers, func(b blocker.Blocker) bool {
+// NeedsOtherNode reports whether the nodes that exist would not take the pod even if they were empty and well.
+func (w *Wait) NeedsOtherNode() bool {
+	return slices.ContainsFunc(w.Blamed.Blockers, func(b blocker.Blocker) bool {
 		return b.Mismatch() || b.Size == blocker.TooSmall || b.Kind == blocker.Taint && !b.Unavailable()
 	})
+}
+
+// poolThatSuits says that the pod is right to ask for a kind of node that does not exist yet, or is "".
+func (w *Wait) poolThatSuits() string {
 	pool := w.Karpenter.Serving()
-	if !lacking || pool == nil {
+	if !w.NeedsOtherNode() || pool == nil {
 		return ""
 	}
 	if w.Blamed.Of(blocker.Resource) != nil && pool.Open == nil {

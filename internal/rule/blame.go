@@ -36,6 +36,9 @@ func blameReasons(reasons []message.Reason) *fit.Set {
 	furthest := slices.MaxFunc(reasons, func(a, b message.Reason) int {
 		return cmp.Or(cmp.Compare(depth(a), depth(b)), cmp.Compare(a.Count, b.Count))
 	})
+	if furthest.Stump() {
+		return &fit.Set{}
+	}
 	pinned := furthest.Kind == blocker.VolumeElsewhere || furthest.Kind == blocker.VolumeZone
 	blamed := cluster.Where(reasons, func(r message.Reason) bool {
 		switch {
@@ -43,7 +46,7 @@ func blameReasons(reasons []message.Reason) *fit.Set {
 			return true
 		case r.Kind == blocker.Resource: // the nodes that the later filter allows may be the full ones
 			return pinned || r.Count >= furthest.Count
-		case r.Kind == blocker.AttachLimit || r.Kind == blocker.Port:
+		case r.Kind == blocker.AttachLimit || r.Kind == blocker.Port, pinned && r.Unavailable():
 			return pinned
 		}
 		// Taints are tested first, so the selected nodes may be the tainted or cordoned ones.

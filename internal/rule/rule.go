@@ -118,7 +118,13 @@ func EachWait(find func(*Input, *Wait) []Finding) func(*Input) []Finding {
 	return func(in *Input) []Finding {
 		var findings []Finding
 		for _, w := range in.Waits {
-			findings = append(findings, find(in, w)...)
+			for _, f := range find(in, w) {
+				// Advice from a message alone is general, and the autoscaler is already following it.
+				if w.Judge == nil && w.Arrival != nil && !w.Arrival.Overdue {
+					f.Fixes = nil
+				}
+				findings = append(findings, f)
+			}
 		}
 		return findings
 	}

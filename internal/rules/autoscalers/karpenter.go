@@ -204,8 +204,12 @@ func noLaunch(w *rule.Wait, h snag, fact, title, reason string, evidence ...stri
 	} else if said == "" && w.Karpenter.Said != nil {
 		said = w.Karpenter.Said.Text
 	}
+	lead := "Karpenter says"
+	if refusal := w.Karpenter.Said; len(w.Pods) == 0 && refusal != nil && refusal.Pod != "" {
+		lead += " of " + refusal.Pod
+	}
 	if said != "" {
-		f.Evidence = append(f.Evidence, "Karpenter says: "+term.Quoted(said))
+		f.Evidence = append(f.Evidence, lead+": "+term.Quoted(said))
 	}
 	if pools := w.Karpenter.Pools; len(pools) > 1 && !pools[0].Untested {
 		f.Table = verdictTable(autoscale.PoolColumns, autoscale.NearestFirst(pools))

@@ -9,6 +9,7 @@ import (
 	"github.com/nodefit/kubectl-nodefit/internal/blocker"
 	"github.com/nodefit/kubectl-nodefit/internal/cluster"
 	"github.com/nodefit/kubectl-nodefit/internal/fit"
+	"github.com/nodefit/kubectl-nodefit/internal/message"
 	"github.com/nodefit/kubectl-nodefit/internal/remedy"
 	"github.com/nodefit/kubectl-nodefit/internal/rule"
 	"github.com/nodefit/kubectl-nodefit/internal/snapshot"
@@ -71,6 +72,10 @@ func findAntiAffinity(in *rule.Input, w *rule.Wait, b *blocker.Blocker) []rule.F
 	advice := rule.Advice("Add nodes, or make the anti-affinity a preference", "A required term allows one of these pods in each domain of its topologyKey")
 	if w.ScaleUp != nil && w.ScaleUp.Said.Rejects(b.Kind) {
 		advice = rule.Advice("Make the anti-affinity a preference, or add nodes in another domain", "A new node would be ruled out too, so its topologyKey is probably the zone")
+	}
+	if message.EitherAffinity(b.Detail) {
+		return w.Blocked("", "Pod affinity or anti-affinity rules out the nodes", fmt.Sprintf("Required pod affinity or anti-affinity keeps %s off the eligible nodes", w.Who())).
+			With(rule.Advice("See which of the two the pod has", "Anti-affinity needs more nodes or domains, and affinity a running pod to join. Either can be made a preference"))
 	}
 	if b.Holder == nil {
 		return w.Blocked("", title, fmt.Sprintf("Required anti-affinity keeps %s off the eligible nodes", w.Who())).With(advice)

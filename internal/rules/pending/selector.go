@@ -32,6 +32,10 @@ func findSelector(in *rule.Input, w *rule.Wait, b *blocker.Blocker) []rule.Findi
 		}) {
 			f.Title, f.Summary = "No open node matches the selector", f.Summary+", or are the tainted or cordoned ones"
 		}
+		if w.Judge == nil && w.Blamed.Of(blocker.Taint) == nil && w.Said.GivesUnnamedTaint() {
+			f.Summary = fmt.Sprintf("%s %s nodes that are not there, or that are tainted", w.Who(), w.Verb("selects", "select"))
+			f.Evidence = append(f.Evidence, "The taint is not named. If it is not the control plane's, the pod may select those nodes, and lack a toleration")
+		}
 		if requirements := fit.SelectorRequirements(w.Pod.Shape); len(requirements) == 1 {
 			f.Facts.Key = requirements[0].Key
 		}
