@@ -74,6 +74,10 @@ func tryFixes(in *rule.Input, findings []*finding, o Options) {
 		}
 	}
 	for _, f := range findings {
+		// Findings of one rule that make a chain are parts of one fault, and share its fixes.
+		if len(f.causes) > 0 && f.causes[0].rule == f.rule {
+			tried[f] = slices.Concat(tried[f], tried[f.causes[0]])
+		}
 		f.fixes = ranked(slices.Concat(b.curesOf(f, cures), tried[f]))
 	}
 }

@@ -78,7 +78,7 @@ func (in *Input) symptomOf(pod *snapshot.Pod) Symptom {
 	}
 	// Events expire, but a node with no address left, or no agent to give one, speaks for itself.
 	if node := in.Node(pod.NodeName); event == nil && node != nil && pod.IP == "" && !pod.Initializing && podip.NeedsAddress(pod) &&
-		!in.Young(pod.Placed) && (in.Network.Supply(node).Exhausted(node) || node.Ready() && !in.JustJoined(node) && podip.DownAgent(node) != nil) {
+		!in.Young(pod.Placed) && (in.Network.Supply(node).Exhausted(node) || in.agentStaysDown(node)) {
 		return Symptom{Kind: NoAddress, Pod: pod}
 	}
 	if event == nil || event.Reason == "Pulling" || pod.Initializing {
@@ -103,4 +103,10 @@ func (in *Input) symptomOf(pod *snapshot.Pod) Symptom {
 		}
 	}
 	return symptom
+}
+
+// agentStaysDown is false for a network agent that is only being replaced, and on a node that is down itself.
+func (in *Input) agentStaysDown(node *cluster.Node) bool {
+	agent := podip.DownAgent(node)
+	return agent != nil && node.Ready() && in.Age(agent.Created) > in.Grace(NodeStartTime)
 }

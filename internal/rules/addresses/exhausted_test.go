@@ -187,6 +187,9 @@ func TestADownAgentIsNamedAfterTheEventsExpire(t *testing.T) {
 	agent.Status.ContainerStatuses[0] = corev1.ContainerStatus{Name: "aws-node", State: corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "CrashLoopBackOff"}}}
 	e.Diagnose().None("pod-stuck-after-binding").One(exhausted).Has(report.Facts{Cause: "cni-down"}).Rated(report.Likely).
 		Says(agent.Name+" is in CrashLoopBackOff").Advises("logs "+agent.Name+" -c aws-node --previous", "cordon n-1")
+
+	agent.CreationTimestamp = clustertest.Ago(time.Minute)
+	e.Diagnose().None(exhausted)
 }
 
 func TestARefusedBranchInterfaceGivesItsCause(t *testing.T) {

@@ -56,8 +56,9 @@ func findExceeding(in *rule.Input) []rule.Finding {
 		if full != nil {
 			found.Evidence = append(found.Evidence, earlierFailures(in))
 		}
-		found.Fixes = fixesForExceeding(in, f, exceeding)
-		joinCrew(f, crewOf(f, exceeding), &found)
+		if joinCrew(f, crewOf(f, exceeding), &found); found.Causes == nil {
+			found.Fixes = fixesForExceeding(in, f, exceeding)
+		}
 		if f.supply.VPC != nil && f.supply.Assumed != "" && len(in.Stalls) == 0 {
 			doubtMode(in, f, &found)
 		}
@@ -68,7 +69,7 @@ func findExceeding(in *rule.Input) []rule.Finding {
 
 // joinCrew makes one chain of a group's instance types, as one setting is at fault. A type that has run out leads it.
 func joinCrew(f fleet, c crew, found *rule.Finding) {
-	if len(c) < 2 || f.nodes[0].Pool() == "" {
+	if len(c) < 2 || f.nodes[0].Pool() == "" || f.supply.Limit == 0 {
 		return
 	}
 	lead := c[max(slices.IndexFunc(c, fleet.runsOut), 0)].nodes[0]

@@ -77,7 +77,7 @@ func TestOneFixServesEveryInstanceTypeOfAGroup(t *testing.T) {
 				t.Fatalf("%d findings, want one for each type", len(found))
 			}
 			if grouped := test.label != "role=worker"; grouped {
-				found[1].Follows(found[0].Says("27 on m5.large"))
+				found[1].Follows(found[0].Says("27 on m5.large")).Advises("pod-ips-full")
 			}
 			c.Text().Says("DO NOW Close the full nodes", "taint nodes large small pod-ips-full", "6 of 6 pods would start", "THEN "+test.cure)
 		})

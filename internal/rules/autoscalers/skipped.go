@@ -161,11 +161,12 @@ func findBackoff(in *rule.Input, w *rule.Wait, o obstacle) []rule.Finding {
 		evidence = append(evidence, "The error: "+term.Quoted(said))
 	}
 	clause, fix := cloudFaults[cause].clause, cloudFaults[cause].fix
-	if cause == message.UnknownFault && message.Denied(said) {
+	switch {
+	case cause == message.UnknownFault && message.Denied(said):
 		clause, fix = deniedClause, deniedFix
-	} else if o.skip == message.NotReady {
+	case o.skip == message.NotReady:
 		clause = "it is not ready for a scale-up"
-	} else if said == "" && w.Arrival != nil && w.Arrival.Retried {
+	case said == "" && w.Arrival != nil && w.Arrival.Retried:
 		clause = "the nodes that it orders do not come, or do not stay"
 	}
 	f := noNode(w, o, o.group, term.Sentence(name)+" cannot get a node", fmt.Sprintf("%s cannot grow, as %s", name, clause), evidence...)
