@@ -193,6 +193,19 @@ func TestClusterLimits(t *testing.T) {
 	}
 }
 
+func TestEveryTotalInTheWayGetsItsNewValue(t *testing.T) {
+	// Only the node count is spent now, but the second of the two nodes would pass the cores too.
+	c := newCrowded(t).running("1.34.0", "--max-nodes-total=2", "--cores-total=4:12", "--memory-total=0:64")
+	c.Groups(generalUpTo(5))
+	c.web.Requests("cpu=3").Pending(2)
+	c.Diagnose().One("scale-up-cluster-limit").Advises("--max-nodes-total=4 --cores-total=4:16").NeverAdvises("--memory-total")
+
+	c = newCrowded(t).running("1.34.0", "--max-nodes-total=4", "--cores-total=4:16", "--memory-total=0:64")
+	c.Groups(generalUpTo(5))
+	c.web.Requests("cpu=3").Pending(2)
+	c.Diagnose().None(obstacleRules...)
+}
+
 func TestATotalBehindAMaximumIsReportedToo(t *testing.T) {
 	c := newCrowded(t).running("1.34.0", "--max-nodes-total=2")
 	c.Groups(generalUpTo(2))

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/nodefit/kubectl-nodefit/internal/autoscale"
 	"github.com/nodefit/kubectl-nodefit/internal/blocker"
@@ -94,7 +95,7 @@ func findAtMax(in *rule.Input, w *rule.Wait, o obstacle) []rule.Finding {
 	}
 	g := o.verdict.Group
 	each := podsPerNode(w.Pod, w.Blamed, o.verdict.Template)
-	most := g.Size + (len(w.Pods)+each-1)/each
+	most := g.Size + nodesFor(w, o.verdict.Template)
 	f := noNode(w, o, o.group, title, fmt.Sprintf("%s would serve, and is %s", name, o.why), sizeOf(g)+"; a new one would hold "+term.Count(each, "such pod"))
 	summary := fmt.Sprintf("Raise the maximum of %s to %d", label, most)
 	if o.verdict.Limit != "" {
@@ -174,9 +175,16 @@ func findBackoff(in *rule.Input, w *rule.Wait, o obstacle) []rule.Finding {
 	return withheld(w, f, o).With(fix)
 }
 
-func findClusterLimit(_ *rule.Input, w *rule.Wait, o obstacle) []rule.Finding {
+func findClusterLimit(in *rule.Input, w *rule.Wait, o obstacle) []rule.Finding {
 	f := noNode(w, o, "", "The cluster is at the autoscaler's limit", "a cluster-wide total is spent", term.Sentence(o.why))
-	return withheld(w, f, o).With(rule.Advice("Raise the autoscaler's total", "The flags are --max-nodes-total, --cores-total, --memory-total and --gpu-total; on GKE, the cluster's resource limits"))
+	how := "The flags are --max-nodes-total, --cores-total, --memory-total and --gpu-total; on GKE, the cluster's resource limits"
+	if o.modelled() {
+		nodes := nodesFor(w, o.verdict.Template)
+		if flags := in.Autoscalers.Cluster.RaisedTotals(o.verdict.Template, nodes); flags != nil {
+			how = fmt.Sprintf("To allow %s more in %s, run it with %s", term.Count(nodes, "node"), groupName(in, o), strings.Join(flags, " "))
+		}
+	}
+	return withheld(w, f, o).With(rule.Advice("Raise the autoscaler's total", how))
 }
 
 func findInProgress(in *rule.Input, w *rule.Wait) []rule.Finding {
