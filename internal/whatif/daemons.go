@@ -87,16 +87,8 @@ func (t *trial) offerNodes(x *team) {
 
 // followLabels brings DaemonSets to a node that now admits them, and takes away those that it no longer matches.
 func (t *trial) followLabels(before, after *cluster.Node) {
-	for _, w := range t.daemonSets() {
-		model := cmp.Or(w.Newest(), admit.Pod(t.now, w, 0))
-		if model == nil {
-			continue
-		}
-		// A pod's own affinity names its node; only the template shows what else it demands.
-		if template := w.Template(); template != nil {
-			model = &snapshot.Pod{Shape: model.Shape.Clone()}
-			model.Shape.Affinity = template.Shape.Affinity
-		}
+	for _, d := range t.daemonSets() {
+		w, model := d.Workload, d.model
 		own := slices.IndexFunc(after.Pods, func(p *snapshot.Pod) bool { return t.WorkloadOf(p) == w })
 		switch {
 		case own < 0 && fit.Admits(model, after) && !fit.Admits(model, before):
@@ -113,9 +105,29 @@ func (t *trial) followLabels(before, after *cluster.Node) {
 	}
 }
 
-func (w *World) daemonSets() []*cluster.Workload {
-	if w.daemons == nil {
-		w.daemons = append([]*cluster.Workload{}, cluster.Where(w.AllWorkloads(), func(w *cluster.Workload) bool { return w.Ref.Kind == "DaemonSet" })...)
+// A daemonSet has the pod that it would make for any node.
+type daemonSet struct {
+	*cluster.Workload
+	model *snapshot.Pod
+}
+
+// daemonSets is worked out once: each model takes a pass over the set's pods, and a change may touch every node.
+func (w *World) daemonSets() []daemonSet {
+	if w.daemons != nil {
+		return w.daemons
+	}
+	w.daemons = []daemonSet{}
+	for _, set := range cluster.Where(w.AllWorkloads(), func(w *cluster.Workload) bool { return w.Ref.Kind == "DaemonSet" }) {
+		model := cmp.Or(set.Newest(), admit.Pod(w.Fork(), set, 0))
+		if model == nil {
+			continue
+		}
+		// A pod's own affinity names its node; only the template shows what else it demands.
+		if template := set.Template(); template != nil {
+			model = &snapshot.Pod{Shape: model.Shape.Clone()}
+			model.Shape.Affinity = template.Shape.Affinity
+		}
+		w.daemons = append(w.daemons, daemonSet{set, model})
 	}
 	return w.daemons
 }

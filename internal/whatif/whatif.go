@@ -23,7 +23,7 @@ type World struct {
 
 	// waiting has one pod of each class that has no node, and exiting those that are shutting down.
 	waiting, exiting []*snapshot.Pod
-	daemons          []*cluster.Workload
+	daemons          []daemonSet
 }
 
 // AmpleSteps is for a trial that the user asked for by name.
