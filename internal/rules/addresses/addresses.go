@@ -59,6 +59,10 @@ type crew []fleet
 
 func crewOf(f fleet, all []fleet) crew {
 	c := cluster.Where(all, func(other fleet) bool { return other.nodes[0].Pool() == f.nodes[0].Pool() && other.supply.Limit > 0 })
+	// Nodes in no group share no setting, so until one runs out each fleet is mended alone.
+	if f.nodes[0].Pool() == "" && !slices.ContainsFunc(c, fleet.runsOut) {
+		return crew{f}
+	}
 	slices.SortStableFunc(c, func(a, b fleet) int { return cmp.Compare(a.supply.Limit, b.supply.Limit) })
 	return c
 }

@@ -84,6 +84,19 @@ func TestOneFixServesEveryInstanceTypeOfAGroup(t *testing.T) {
 	}
 }
 
+func TestNodesInNoGroupAreMendedAloneUntilOneRunsOut(t *testing.T) {
+	c := clustertest.New(t)
+	c.VPCCNI(slices.Concat(c.Node("small").EC2("t3.medium", 110), c.Node("large").EC2("m5.large", 110)))
+	found := c.Diagnose().All(exceeds)
+	if len(found) != 2 {
+		t.Fatalf("%d findings, want one for each type", len(found))
+	}
+	own, other := map[string]string{"small": "17", "large": "29"}, map[string]string{"small": "29", "large": "17"}
+	for _, f := range found {
+		f.Advises("Set max-pods to " + own[f.Subjects[0].Name]).NeverAdvises("maxPods: " + other[f.Subjects[0].Name])
+	}
+}
+
 func TestTheStopgapClosesOtherGroupsThatThePodsCouldGoTo(t *testing.T) {
 	c, small, large := twoSizesOutOfAddresses(t)
 	small.InGroup("one")
