@@ -16,8 +16,10 @@ type total struct {
 	flag string
 	// lead is the flag's value up to the maximum, such as "0:" or "a100:0:".
 	lead string
-	// most is in the flag's units, each of which is unit of those of used and perNode.
-	most, unit, used, perNode int64
+	// most is the flag's maximum, in nodes, cores, GiB or GPUs.
+	most int64
+	// used and perNode are in the model's measure, such as millicores; unit converts most to it.
+	used, perNode, unit int64
 }
 
 // needed is the least maximum that allows so many more nodes.

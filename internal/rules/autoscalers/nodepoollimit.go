@@ -55,7 +55,7 @@ func raiseLimits(in *rule.Input, w *rule.Wait, h snag) (fix rule.Fix, exact bool
 	if like == nil {
 		return fix, false
 	}
-	raise := change.RaiseLimits{Pool: h.pool, Limits: map[string]string{}, Like: like, Count: (len(w.Pods) + each - 1) / each}
+	raise := change.RaiseLimits{Pool: h.pool, Limits: map[string]string{}, Like: like, Count: nodesFor(w, each)}
 	var raised []string
 	for _, l := range autoscale.LimitsOf(h.verdict.Pool) {
 		if needed := l.InUse + int64(raise.Count)*l.TakenBy(like); needed > l.Most {

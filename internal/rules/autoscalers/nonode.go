@@ -66,11 +66,8 @@ func podsPerNode(pod *snapshot.Pod, old *fit.Set, fresh *cluster.Node) int {
 	return max(fresh.Holds(pod.Shape.Requests), 1)
 }
 
-// nodesFor is how many new nodes the waiting pods need.
-func nodesFor(w *rule.Wait, fresh *cluster.Node) int {
-	each := podsPerNode(w.Pod, w.Blamed, fresh)
-	return (len(w.Pods) + each - 1) / each
-}
+// nodesFor is how many new nodes the waiting pods need, at so many on each.
+func nodesFor(w *rule.Wait, each int) int { return (len(w.Pods) + each - 1) / each }
 
 // whom words the pods that no node comes for.
 func whom(w *rule.Wait) string {

@@ -95,7 +95,7 @@ func findAtMax(in *rule.Input, w *rule.Wait, o obstacle) []rule.Finding {
 	}
 	g := o.verdict.Group
 	each := podsPerNode(w.Pod, w.Blamed, o.verdict.Template)
-	most := g.Size + nodesFor(w, o.verdict.Template)
+	most := g.Size + nodesFor(w, each)
 	f := noNode(w, o, o.group, title, fmt.Sprintf("%s would serve, and is %s", name, o.why), sizeOf(g)+"; a new one would hold "+term.Count(each, "such pod"))
 	summary := fmt.Sprintf("Raise the maximum of %s to %d", label, most)
 	if o.verdict.Limit != "" {
@@ -179,7 +179,7 @@ func findClusterLimit(in *rule.Input, w *rule.Wait, o obstacle) []rule.Finding {
 	f := noNode(w, o, "", "The cluster is at the autoscaler's limit", "a cluster-wide total is spent", term.Sentence(o.why))
 	how := "The flags are --max-nodes-total, --cores-total, --memory-total and --gpu-total; on GKE, the cluster's resource limits"
 	if o.modelled() {
-		nodes := nodesFor(w, o.verdict.Template)
+		nodes := nodesFor(w, podsPerNode(w.Pod, w.Blamed, o.verdict.Template))
 		if flags := in.Autoscalers.Cluster.RaisedTotals(o.verdict.Template, nodes); flags != nil {
 			how = fmt.Sprintf("To allow %s more in %s, run it with %s", term.Count(nodes, "node"), groupName(in, o), strings.Join(flags, " "))
 		}
